@@ -1,0 +1,3 @@
+from inhand.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Simple locators to compare against."""

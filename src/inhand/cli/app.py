@@ -1,0 +1,148 @@
+"""The commands: each parses its options, calls the function of the same name, and prints."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import inhand
+from inhand.cli.console import progress_display, show_messages
+from inhand.core.errors import InhandError, InputError
+
+app = typer.Typer(
+    help="What the wearer of a head camera is handling, with which hand, and when.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
+Inputs = Annotated[
+    list[Path], Argument(metavar="INPUT...", help="Videos, folders of videos, folders of frames.")
+]
+Results = Annotated[Path, Option(metavar="DIR", help="Each recording gets a folder here.")]
+
+
+@app.command()
+def analyze(
+    inputs: Inputs,
+    out: Results = Path("results"),
+    model: Annotated[str, Option(help="fast, label-free, or a model's folder.")] = "fast",
+    rate: Annotated[
+        float | None, Option(metavar="HZ", help="Analyse this many frames a second, not all.")
+    ] = None,
+    stills: Annotated[
+        bool, Option("--stills", help="The pictures are unrelated: no smoothing, no bouts.")
+    ] = False,
+    picture_rate: Annotated[
+        float | None, Option(metavar="HZ", help="Frames a second in a folder of frames (30).")
+    ] = None,
+    maps: Annotated[bool, Option("--maps", help="Also write the probability maps.")] = False,
+    overlay: Annotated[bool, Option("--overlay", help="Also write a video with masks.")] = False,
+    device: Annotated[Device, Option(help="Analysis runs on the CPU.")] = Device.AUTO,
+) -> None:
+    """Find what each hand holds, and when."""
+    if device is Device.CUDA:
+        raise InputError("analysis runs on the CPU only; leave out --device cuda")
+    with progress_display() as progress:
+        batch = inhand.analyze_batch(
+            inputs,
+            out,
+            model=model,
+            rate=rate,
+            stills=stills,
+            picture_rate=picture_rate,
+            maps=maps,
+            overlay=overlay,
+            progress=progress,
+        )
+    if failures := list(batch.failures.values()):
+        refused = not batch.analyses and len(failures) == 1 and isinstance(failures[0], InputError)
+        raise typer.Exit(2 if refused else 1)
+
+
+@app.command()
+def demo(out: Results = Path("results")) -> None:
+    """Draw a short clip and analyse it with the shipped model."""
+    with progress_display() as progress:
+        analysis = inhand.demo(out, progress=progress)
+    for bout in analysis.bouts:
+        print(f"{bout.hand} hand, {bout.object}: {bout.start_s:.2f} to {bout.end_s:.2f} s")
+
+
+@app.command()
+def evaluate(
+    labelled: Annotated[Path, Argument(metavar="SET", help="A folder with images/ and objects/.")],
+    model: Annotated[str, Option(help="fast, label-free, prior, or a model's folder.")] = "fast",
+    listing: Annotated[
+        Path | None, Option("--list", help="The names to score (portable.txt, or all).")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="For the curves (results/SET-evaluation).")
+    ] = None,
+) -> None:
+    """Score a model against labelled masks: MF, AP and IoU, with curves."""
+    out = out or Path("results") / f"{labelled.resolve().name}-evaluation"
+    with progress_display() as progress:
+        scores = inhand.evaluate(labelled, model=model, listing=listing, out=out, progress=progress)
+    print(json.dumps(scores.figures()))
+    print(f"Curves are in {out}", file=sys.stderr)
+
+
+@app.command()
+def train(
+    inputs: Inputs,
+    out: Annotated[Path, Option(metavar="MODEL", help="The folder for the new model.")],
+    recipe: Annotated[str, Option(help="hands, prior, label-free, or a TOML file.")] = "hands",
+    hands: Annotated[
+        list[Path] | None,
+        Option(metavar="SET", help="A folder with images/ and hands/ to learn hands from."),
+    ] = None,
+    cache: Annotated[
+        Path | None, Option(metavar="DIR", help="For features, regions, checkpoints (MODEL.cache).")
+    ] = None,
+    device: Annotated[Device, Option(help="Where training runs.")] = Device.AUTO,
+) -> None:
+    """Train a model without object labels. Run it again to resume."""
+    with progress_display() as progress:
+        inhand.train(
+            inputs,
+            out,
+            recipe=recipe,
+            hands=hands or (),
+            cache=cache,
+            device=device,
+            progress=progress,
+        )
+
+
+@app.command()
+def doctor() -> None:
+    """Show versions, devices, the runtime and the models."""
+    report = inhand.doctor()
+    for name, value in report.items():
+        print(f"{name:<24}{value}")
+    if any(value.startswith("BROKEN") for value in report.values()):
+        raise typer.Exit(1)
+
+
+def main() -> None:
+    show_messages()
+    try:
+        sys.exit(app(prog_name="inhand", standalone_mode=False))
+    except typer.TyperException as error:
+        print(f"{error.format_message()} See inhand --help.", file=sys.stderr)
+        sys.exit(2)
+    except (InhandError, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

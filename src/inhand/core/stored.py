@@ -1,0 +1,23 @@
+"""Reads the JSON files that carry a format version."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from inhand.core.errors import InputError
+
+Record = TypeVar("Record", bound=BaseModel)
+
+
+def read_versioned(path: Path, schema: type[Record], newest: int) -> Record:
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format_version"] > newest:
+            raise InputError(f"{path}: written by a newer inhand; upgrade to open it")
+        return schema.model_validate(fields)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: damaged, or not written by inhand") from error

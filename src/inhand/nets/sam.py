@@ -1,0 +1,36 @@
+"""Regions from SAM 2.1, prompted with single points."""
+
+import numpy as np
+import torch
+from transformers import Sam2Config, Sam2Model
+
+from inhand.core.types import Array
+from inhand.nets.pixels import as_batch, normalise
+
+PROMPTS_AT_ONCE = 8
+
+
+class Sam:
+    """Runs below its native 1024 pixels, which costs a tenth as much and keeps most edges."""
+
+    def __init__(self, name: str, side: int, device: torch.device) -> None:
+        config = Sam2Config.from_pretrained(name)
+        config.prompt_encoder_config.image_size = side
+        config.vision_config.backbone_feature_sizes = [[side // s] * 2 for s in (4, 8, 16)]
+        self.net = Sam2Model.from_pretrained(name, config=config).to(device).eval()
+        self.side = side
+        self.device = device
+
+    @torch.inference_mode()
+    def segment(self, rgb: Array, points: Array) -> tuple[Array, Array]:
+        """Square `rgb` and (P, 2) points as (x, y) shares to masks (3P, side/4, side/4), quality."""
+        embeddings = self.net.get_image_embeddings(normalise(as_batch(rgb, self.device)))
+        prompts = torch.tensor(points * self.side, dtype=torch.float32, device=self.device)
+        masks, quality = [], []
+        for some in prompts.split(PROMPTS_AT_ONCE):
+            found = self.net(image_embeddings=embeddings, input_points=some[None, :, None])
+            logits = found.pred_masks.flatten(0, 2)
+            stability = (logits > 1).sum((1, 2)) / (logits > -1).sum((1, 2)).clamp(min=1)
+            masks.append((logits > 0).cpu().numpy())
+            quality.append((found.iou_scores.flatten() * stability.sqrt()).cpu().numpy())
+        return np.concatenate(masks), np.concatenate(quality)

@@ -1,0 +1,27 @@
+"""Runs work on other threads while the caller goes on decoding."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from inhand.runtime.openvino import usable_cores
+
+# Past this the decoder cannot keep up, and more threads would only hold more frames in memory.
+MOST_THREADS = 16
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def map_ahead(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    """Like `map`, in order. Unlike `Executor.map`, it holds only a few items at a time."""
+    threads = min(usable_cores() + 1, MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Outcome]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > threads + 1:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

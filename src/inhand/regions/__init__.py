@@ -1,0 +1,1 @@
+"""Candidate segments of a picture, and scores spread over them."""

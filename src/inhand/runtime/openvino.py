@@ -1,0 +1,53 @@
+"""Runs an exported network on the CPU."""
+
+import functools
+import threading
+
+import openvino as ov
+
+from inhand.core.types import Array
+
+SHAPES_KEPT = 4
+
+
+class Runner:
+    """Each calling thread runs a picture of its own, which beats sharing one between cores."""
+
+    def __init__(self, network: bytes) -> None:
+        self._core = ov.Core()
+        self._model = self._core.read_model(network)
+        self._lock = threading.Lock()
+        self._compiled = functools.lru_cache(SHAPES_KEPT)(self._compile)
+
+    def run(self, pixels: Array) -> Array:
+        """uint8 (H, W, 3) RGB to the network's output, without the batch axis."""
+        with self._lock:
+            compiled, idle = self._compiled(pixels.shape)
+            request = idle.pop() if idle else compiled.create_infer_request()
+        request.start_async([pixels[None]])
+        request.wait()
+        output = request.get_output_tensor().data[0].copy()
+        idle.append(request)
+        return output
+
+    def _compile(self, shape: tuple[int, ...]) -> tuple[ov.CompiledModel, list[ov.InferRequest]]:
+        # A fixed shape is much faster than a free one.
+        model = self._model.clone()
+        model.reshape([1, *shape])
+        # The decoder shares these cores, so pinned threads would only wait for it.
+        settings = {"PERFORMANCE_HINT": "THROUGHPUT", "ENABLE_CPU_PINNING": False}
+        streams = {"NUM_STREAMS": str(usable_cores())}
+        return self._core.compile_model(model, "CPU", settings | streams), []
+
+
+def usable_cores() -> int:
+    return ov.Core().get_property("CPU", "RANGE_FOR_STREAMS")[1]
+
+
+def describe_runtime() -> dict[str, str]:
+    core = ov.Core()
+    precision = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
+    return {
+        "processor": f"{core.get_property('CPU', 'FULL_DEVICE_NAME').strip()}, {usable_cores()} cores",
+        "runtime": f"OpenVINO on the CPU, {precision}",
+    }

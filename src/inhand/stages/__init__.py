@@ -1,0 +1,1 @@
+"""The steps from a frame to masks, states and bouts."""

@@ -1,0 +1,61 @@
+"""From a frame's maps to its masks and each hand's state."""
+
+import numpy as np
+
+from inhand.core.rle import Mask
+from inhand.core.types import (
+    HAND_CHANNEL,
+    OBJECT_CHANNEL,
+    Array,
+    Channel,
+    Frame,
+    Hand,
+    HandObservation,
+    Observation,
+    Size,
+    State,
+)
+from inhand.stages.locate import MASK_LEVEL, grey_map
+
+# Shares of the picture that must look like a hand, or like its object, for one to count.
+SMALLEST_HAND = 0.002
+SMALLEST_OBJECT = 0.0005
+SAME_OBJECT_IOU = 0.5
+# Maps come at a quarter of the network's input size, and masks are cut at that size.
+MASK_SCALE = 4
+
+
+def observe(frame: Frame, maps: Array) -> Observation:
+    grid = Size(maps.shape[2] * MASK_SCALE, maps.shape[1] * MASK_SCALE)
+    masks = {
+        channel: Mask.encode(pixels)
+        for channel in Channel
+        if maps[channel].max() >= 0.5
+        and (pixels := grey_map(maps[channel], grid) >= MASK_LEVEL).any()
+    }
+    hands = {}
+    for hand in Hand:
+        seen = _strength(maps[HAND_CHANNEL[hand]], SMALLEST_HAND)
+        holding = _strength(maps[OBJECT_CHANNEL[hand]], SMALLEST_OBJECT)
+        hands[hand] = HandObservation(seen, holding, state_of(seen, holding))
+    return Observation(
+        frame.file, frame.index, frame.time_s, frame.duration_s, frame.size, hands, masks
+    )
+
+
+def state_of(seen: float, holding: float) -> State:
+    if seen < 0.5:
+        return State.UNSEEN
+    return State.HOLDING if holding >= 0.5 else State.EMPTY
+
+
+def held_together(observation: Observation) -> bool:
+    """Whether both hands are on one object."""
+    left, right = (observation.masks.get(OBJECT_CHANNEL[hand]) for hand in Hand)
+    return left is not None and right is not None and left.iou(right) >= SAME_OBJECT_IOU
+
+
+def _strength(probability: Array, share: float) -> float:
+    """The highest probability that `share` of the picture reaches."""
+    rank = max(1, round(share * probability.size))
+    return float(np.partition(probability, -rank, axis=None)[-rank])

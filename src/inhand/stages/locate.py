@@ -1,0 +1,25 @@
+"""The `Locator` for exported networks, and its maps at the picture's size."""
+
+import cv2
+import numpy as np
+
+from inhand.core.types import Array, Frame, Size
+from inhand.runtime.models import Model
+from inhand.runtime.openvino import Runner
+from inhand.runtime.preprocess import input_size
+
+MASK_LEVEL = 128
+
+
+class NetworkLocator:
+    def __init__(self, model: Model) -> None:
+        self.card = model.card
+        self._runner = Runner(model.network)
+
+    def locate(self, frame: Frame) -> Array:
+        return self._runner.run(frame.rgb(input_size(frame.size, self.card.input_area)))
+
+
+def grey_map(probability: Array, size: Size) -> Array:
+    """One channel as uint8 (height, width), 255 × the probability."""
+    return cv2.resize((probability * 255 + 0.5).astype(np.uint8), size)

@@ -1,0 +1,1 @@
+"""Training without object labels. Needs the train extra."""

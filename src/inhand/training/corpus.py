@@ -1,0 +1,80 @@
+"""The training frames with their cached features, and pathways fitted on those."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from inhand.core.progress import track
+from inhand.core.recipe import BackboneRecipe, Schedule
+from inhand.core.types import Array
+from inhand.regions.project import GRID
+from inhand.training.backbones import BACKBONES, Backbone
+from inhand.training.cache import Shelf, fingerprint
+from inhand.training.frames import FramePool
+from inhand.training.loop import Run, weighted_bce
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a pathway is to learn."""
+
+    task: str
+    keys: Sequence[str]
+    targets: Shelf
+    """uint8 (2 × outputs, H, W): each output's target, then each output's weight."""
+    spatial: bool
+    schedule: Schedule
+
+
+class Corpus:
+    def __init__(self, run: Run, pool: FramePool, keys: list[str], recipe: BackboneRecipe) -> None:
+        self.run, self.pool, self.keys = run, pool, keys
+        self.backbone: Backbone = BACKBONES[recipe.kind](recipe, run.device)
+        self.features = Shelf(run.cache, "features", recipe)
+        self.add_features(keys)
+
+    def add_features(self, keys: Sequence[str]) -> None:
+        pixels = self.pool.pixels
+        self.fill(self.features, "Features", lambda key: self.backbone.features(pixels[key]), keys)
+
+    def fill(
+        self, shelf: Shelf, task: str, make: Callable[[str], Array], keys: Sequence[str] = ()
+    ) -> Shelf:
+        """Makes whatever the shelf lacks, for every training frame unless `keys` are given."""
+        for key in track([k for k in keys or self.keys if k not in shelf], task, self.run.progress):
+            shelf[key] = make(key)
+        return shelf
+
+    def learn(self, lesson: Lesson) -> Shelf:
+        """Fits a pathway, and returns its uint8 (outputs, H, W) predictions for every frame."""
+        run, first = self.run, lesson.keys[0]
+        causes = (lesson.keys, lesson.targets.name, lesson.spatial, lesson.schedule)
+        name = fingerprint(self.features.name, run.random_seed, *causes)
+        shape = (len(self.features[first]), lesson.spatial, len(lesson.targets[first]) // 2)
+
+        def loss(net: nn.Module, random: np.random.Generator) -> Tensor:
+            keys = random.choice(lesson.keys, lesson.schedule.batch)
+            logits = net(run.tensor([self.features[key] for key in keys]))
+            wanted = run.tensor([lesson.targets[key] for key in keys]) / 255
+            wanted = functional.interpolate(wanted, logits.shape[2:], mode="area")
+            return weighted_bce(logits, *wanted.chunk(2, dim=1)).sum()
+
+        net = run.fit(
+            lesson.task, name, lambda: self.backbone.pathway(*shape), loss, lesson.schedule
+        )
+
+        @torch.inference_mode()
+        def predict(key: str) -> Array:
+            logits = net(run.tensor([self.features[key]]))
+            logits = functional.interpolate(logits, GRID[::-1], mode="bilinear")
+            return as_bytes(logits[0].sigmoid().cpu().numpy())
+
+        return self.fill(Shelf(run.cache, "predictions", name), f"{lesson.task}: applying", predict)
+
+
+def as_bytes(probability: Array) -> Array:
+    return (np.asarray(probability, np.float32) * 255 + 0.5).astype(np.uint8)

@@ -1,0 +1,102 @@
+"""The one optimisation loop: seeded, checkpointed, and the same after a kill as without one."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from inhand.core.files import replacing
+from inhand.core.progress import Progress
+from inhand.core.recipe import Schedule
+from inhand.core.types import Array
+
+Net = TypeVar("Net", bound=nn.Module)
+
+CHECKPOINT_EVERY_S = 30.0
+WARM_UP_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Run:
+    """What every step of one training run shares."""
+
+    cache: Path
+    random_seed: int
+    device: torch.device
+    progress: Progress
+
+    def tensor(self, arrays: list[Array]) -> Tensor:
+        """Stacks (C, H, W) arrays into a float batch, in the layout that convolutions like."""
+        batch = torch.from_numpy(np.stack(arrays)).to(self.device)
+        return batch.to(torch.float32, memory_format=torch.channels_last)
+
+    def fit(
+        self,
+        task: str,
+        name: str,
+        build: Callable[[], Net],
+        loss: Callable[[Net, np.random.Generator], Tensor],
+        schedule: Schedule,
+    ) -> Net:
+        """Trains `build()` and returns it ready to predict.
+
+        `name` must change whenever the outcome would, since it names the checkpoint. `loss` draws
+        one batch with the generator that it is given.
+        """
+        torch.manual_seed(self.random_seed)
+        net = build().to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        trained = [weight for weight in net.parameters() if weight.requires_grad]
+        optimiser = torch.optim.AdamW(
+            [
+                {"params": [weight for weight in trained if weight.ndim > 1]},
+                {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0},
+            ],
+            weight_decay=schedule.weight_decay,
+            fused=True,
+        )
+        checkpoint = self.cache / "checkpoints" / f"{name}.pt"
+        first_step = 0
+        if checkpoint.exists():
+            saved = torch.load(checkpoint, self.device, weights_only=True)
+            net.load_state_dict(saved["net"])
+            optimiser.load_state_dict(saved["optimiser"])
+            first_step = saved["steps"]
+
+        net.train()
+        saved_at = time.monotonic()
+        for step in range(first_step, schedule.steps):
+            # Chance depends on the step alone, so there is no generator state to save.
+            random = np.random.default_rng([self.random_seed, step])
+            torch.manual_seed(random.integers(2**62))
+            for group in optimiser.param_groups:
+                group["lr"] = schedule.learning_rate * _rate_factor(step, schedule.steps)
+            optimiser.zero_grad()
+            loss(net, random).backward()
+            nn.utils.clip_grad_norm_(trained, 2.0)
+            optimiser.step()
+            self.progress(task, step + 1, schedule.steps)
+            if step + 1 == schedule.steps or time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
+                state = {"net": net.state_dict(), "optimiser": optimiser.state_dict()}
+                with replacing(checkpoint) as draft, draft.open("wb") as file:
+                    torch.save(state | {"steps": step + 1}, file)
+                saved_at = time.monotonic()
+        return net.eval()
+
+
+def weighted_bce(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+    """Sigmoid cross-entropy for each channel, averaged over the pixels that have weight."""
+    losses = functional.binary_cross_entropy_with_logits(logits, target, weight, reduction="none")
+    # The floor keeps a handful of labelled pixels from deciding a whole step.
+    return losses.mean((0, 2, 3)) / weight.mean((0, 2, 3)).clamp(min=0.03)
+
+
+def _rate_factor(step: int, steps: int) -> float:
+    """A short linear rise, then half a cosine."""
+    return min(1, (step + 1) / (WARM_UP_SHARE * steps)) * (1 + math.cos(math.pi * step / steps)) / 2

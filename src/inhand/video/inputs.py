@@ -1,0 +1,79 @@
+"""Turns the paths that a user gives into recordings."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from inhand.core.errors import InputError
+from inhand.core.types import Footage
+from inhand.video.pictures import DEFAULT_RATE, Pictures
+from inhand.video.read import Video
+
+PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
+VIDEO_SUFFIXES = {
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg"),
+    *(".wmv", ".flv", ".ogv", ".mxf", ".3gp", ".dv", ".h264", ".h265", ".hevc"),
+}
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A video file, or the pictures of one folder."""
+
+    path: Path
+    pictures: tuple[Path, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.path.resolve().name if self.path.is_dir() else self.path.stem
+
+    def open(self, picture_rate: float = DEFAULT_RATE) -> Footage:
+        if self.pictures:
+            return Pictures(self.pictures, picture_rate)
+        return Video(self.path)
+
+
+def find_recordings(inputs: Iterable[str | Path] | str | Path) -> list[Recording]:
+    """A folder gives its videos if it has any, else its pictures, else what its folders give."""
+    found: dict[Path, Recording] = {}
+    for path in map(Path, [inputs] if isinstance(inputs, str | Path) else inputs):
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        if path.is_dir():
+            recordings = _in_folder(path)
+            if not recordings:
+                raise InputError(f"{path}: this folder holds no videos or pictures")
+        else:
+            recordings = [Recording(path, (path,) * (path.suffix.lower() in PICTURE_SUFFIXES))]
+        for recording in recordings:
+            found.setdefault(recording.path.resolve(), recording)
+    return list(found.values())
+
+
+def list_pictures(folder: Path) -> list[Path]:
+    return _with_suffix(_entries(folder), PICTURE_SUFFIXES)
+
+
+def _in_folder(folder: Path) -> list[Recording]:
+    entries = _entries(folder)
+    if videos := _with_suffix(entries, VIDEO_SUFFIXES):
+        return [Recording(video) for video in videos]
+    if pictures := _with_suffix(entries, PICTURE_SUFFIXES):
+        return [Recording(folder, tuple(pictures))]
+    return [recording for entry in entries if entry.is_dir() for recording in _in_folder(entry)]
+
+
+def _entries(folder: Path) -> list[Path]:
+    visible = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    return sorted(visible, key=_natural_order)
+
+
+def _with_suffix(entries: list[Path], suffixes: set[str]) -> list[Path]:
+    return [entry for entry in entries if entry.suffix.lower() in suffixes and entry.is_file()]
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    """Puts take_2 before take_10."""
+    parts = re.split(r"([0-9]+)", path.name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
