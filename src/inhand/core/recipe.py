@@ -7,14 +7,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
+from inhand.core.card import Source
 from inhand.core.errors import InputError
 
 RECIPES = Path(str(files("inhand") / "recipes"))
+# Section 3.1 of the paper gives the prior's place. It gives no width, so that is ours.
+PRIOR_CENTRE_XY = (0.6, 0.75)
+PRIOR_SIGMA = 0.2
+
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class FramesRecipe(Section):
@@ -42,3 +47,70 @@ class RegionsRecipe(Section):
     weights: str = "facebook/sam2.1-hiera-tiny"
     side: Annotated[int, Field(gt=0, multiple_of=32)] = 448
     prompts: PositiveInt = 24
+
+
+class StudentRecipe(Schedule):
+    steps: PositiveInt = 2000
+    learning_rate: PositiveFloat = 2e-3
+    encoder: str = "mobilenetv4_conv_small.e2400_r224_in1k"
+    pretrained: bool = True
+    input_area: PositiveInt = 384 * 224
+    training_area: PositiveInt = 352 * 192
+    moved_share: Share = 0.2
+    clutter_share: Share = 0.3
+
+
+class SeedRecipe(Section):
+    kind: Literal["hands", "prior"] = "hands"
+    centre_xy: tuple[Share, Share] = PRIOR_CENTRE_XY
+    sigma: PositiveFloat = PRIOR_SIGMA
+
+
+class HandsRecipe(Section):
+    masks: Schedule = Schedule(steps=400)
+    sides: Schedule = Schedule(steps=300)
+
+
+class RoundsRecipe(Schedule):
+    steps: PositiveInt = 300
+    most: PositiveInt = 3
+    settled_below: Share = 0.05
+    pathways: Annotated[tuple[Literal["visual", "spatial"], ...], Field(min_length=1)] = (
+        "visual",
+        "spatial",
+    )
+
+
+class Recipe(Section):
+    random_seed: Annotated[int, Field(ge=0)] = 0
+    frames: FramesRecipe = FramesRecipe()
+    backbone: BackboneRecipe = BackboneRecipe()
+    hands: HandsRecipe = HandsRecipe()
+    seed: SeedRecipe = SeedRecipe()
+    regions: RegionsRecipe = RegionsRecipe()
+    rounds: RoundsRecipe = RoundsRecipe()
+    student: StudentRecipe = StudentRecipe()
+    sources: tuple[Source, ...] = ()
+
+
+def load_recipe(name: str | Path) -> Recipe:
+    """A recipe that ships with the package, or a file. Either gives only what it changes."""
+    shipped = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
+    path = shipped.get(str(name), Path(name))
+    if not path.is_file():
+        raise InputError(f"{name}: no such recipe; use {', '.join(shipped)} or a TOML file")
+    try:
+        changes = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Recipe.model_validate(_overlay(Recipe().model_dump(), changes))
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {cause}") from error
+    except ValueError as error:
+        raise InputError(f"{path}: not TOML in UTF-8: {error}") from error
+
+
+def _overlay(defaults: Any, changes: Any) -> Any:
+    if not (isinstance(defaults, dict) and isinstance(changes, dict)):
+        return changes
+    return defaults | {key: _overlay(defaults.get(key), value) for key, value in changes.items()}

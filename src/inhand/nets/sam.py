@@ -23,7 +23,7 @@ class Sam:
 
     @torch.inference_mode()
     def segment(self, rgb: Array, points: Array) -> tuple[Array, Array]:
-        """Square `rgb` and (P, 2) points as (x, y) shares to masks (3P, side/4, side/4), quality."""
+        """Three masks (side/4, side/4) and their qualities for each point, an (x, y) share."""
         embeddings = self.net.get_image_embeddings(normalise(as_batch(rgb, self.device)))
         prompts = torch.tensor(points * self.side, dtype=torch.float32, device=self.device)
         masks, quality = [], []

@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from inhand.core.recipe import PRIOR_CENTRE_XY, PRIOR_SIGMA
 from inhand.core.types import Array, Size
 
-# Section 3.1 of the paper gives the place. It gives no width, so that is ours.
-CENTRE_XY = (0.6, 0.75)
-SIGMA = 0.2
 
-
-def gaussian(size: Size, centre_xy: tuple[float, float] = CENTRE_XY, sigma: float = SIGMA) -> Array:
+def gaussian(
+    size: Size, centre_xy: tuple[float, float] = PRIOR_CENTRE_XY, sigma: float = PRIOR_SIGMA
+) -> Array:
     """float32 (height, width) with a peak of 1. Centre and sigma are shares of each side."""
     x, y = (
         np.exp(-(((np.arange(length) + 0.5) / length - centre) ** 2) / (2 * sigma**2))

@@ -46,8 +46,9 @@ def usable_cores() -> int:
 
 def describe_runtime() -> dict[str, str]:
     core = ov.Core()
+    processor = core.get_property("CPU", "FULL_DEVICE_NAME").strip()
     precision = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
     return {
-        "processor": f"{core.get_property('CPU', 'FULL_DEVICE_NAME').strip()}, {usable_cores()} cores",
+        "processor": f"{processor}, {usable_cores()} cores",
         "runtime": f"OpenVINO on the CPU, {precision}",
     }

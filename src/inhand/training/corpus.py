@@ -1,5 +1,6 @@
 """The training frames with their cached features, and pathways fitted on those."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,13 @@ from inhand.training.loop import Run, weighted_bce
 
 
 @dataclass(frozen=True)
+class Learned:
+    net: nn.Module
+    predictions: Shelf
+    """uint8 (outputs, H, W) for every training frame."""
+
+
+@dataclass(frozen=True)
 class Lesson:
     """What a pathway is to learn."""
 
@@ -28,6 +36,7 @@ class Lesson:
     """uint8 (2 × outputs, H, W): each output's target, then each output's weight."""
     spatial: bool
     schedule: Schedule
+    start: Learned | None = None
 
 
 class Corpus:
@@ -49,11 +58,12 @@ class Corpus:
             shelf[key] = make(key)
         return shelf
 
-    def learn(self, lesson: Lesson) -> Shelf:
-        """Fits a pathway, and returns its uint8 (outputs, H, W) predictions for every frame."""
+    def learn(self, lesson: Lesson) -> Learned:
+        """Fits a pathway, and applies it to every training frame."""
         run, first = self.run, lesson.keys[0]
         causes = (lesson.keys, lesson.targets.name, lesson.spatial, lesson.schedule)
-        name = fingerprint(self.features.name, run.random_seed, *causes)
+        start = [lesson.start.predictions.name] if lesson.start else []
+        name = fingerprint(self.features.name, run.random_seed, *causes, *start)
         shape = (len(self.features[first]), lesson.spatial, len(lesson.targets[first]) // 2)
 
         def loss(net: nn.Module, random: np.random.Generator) -> Tensor:
@@ -63,9 +73,12 @@ class Corpus:
             wanted = functional.interpolate(wanted, logits.shape[2:], mode="area")
             return weighted_bce(logits, *wanted.chunk(2, dim=1)).sum()
 
-        net = run.fit(
-            lesson.task, name, lambda: self.backbone.pathway(*shape), loss, lesson.schedule
-        )
+        def build() -> nn.Module:
+            return (
+                copy.deepcopy(lesson.start.net) if lesson.start else self.backbone.pathway(*shape)
+            )
+
+        net = run.fit(lesson.task, name, build, loss, lesson.schedule)
 
         @torch.inference_mode()
         def predict(key: str) -> Array:
@@ -73,7 +86,8 @@ class Corpus:
             logits = functional.interpolate(logits, GRID[::-1], mode="bilinear")
             return as_bytes(logits[0].sigmoid().cpu().numpy())
 
-        return self.fill(Shelf(run.cache, "predictions", name), f"{lesson.task}: applying", predict)
+        predictions = Shelf(run.cache, "predictions", name)
+        return Learned(net, self.fill(predictions, f"{lesson.task}: applying", predict))
 
 
 def as_bytes(probability: Array) -> Array:

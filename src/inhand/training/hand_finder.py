@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from inhand.core.card import Source
 from inhand.core.errors import InputError
 from inhand.core.progress import track
-from inhand.core.recipe import Schedule
+from inhand.core.recipe import HandsRecipe, Schedule
 from inhand.core.types import HAND_CHANNEL, Array, Hand
 from inhand.datasets.masks import read_samples
 from inhand.regions.project import GRID
@@ -22,7 +23,20 @@ from inhand.video.pictures import array_frame, read_picture, resize
 SHIPPED_HAND_FINDER = "label-free"
 
 
-def learn_hands(corpus: Corpus, hand_sets: Sequence[Path], schedule: Schedule) -> Shelf:
+def find_hands(corpus: Corpus, hand_sets: Sequence[Path], recipe: HandsRecipe) -> Shelf:
+    """uint8 (3, H, W): the probability of a hand and, given one, of "right" and of "fingers"."""
+    hands = _learn_hands(corpus, hand_sets, recipe.masks) if hand_sets else _borrow_hands(corpus)
+    parts = _learn_parts(corpus, hands, recipe.sides)
+    joined = Shelf(corpus.run.cache, "hands", hands.name, parts.name)
+    return corpus.fill(joined, "Hands", lambda key: np.concatenate([hands[key], parts[key]]))
+
+
+def hand_sources(hand_sets: Sequence[Path]) -> list[Source]:
+    """The terms that a model takes over when the shipped model finds its hands."""
+    return [] if hand_sets else load_model(SHIPPED_HAND_FINDER).card.sources
+
+
+def _learn_hands(corpus: Corpus, hand_sets: Sequence[Path], schedule: Schedule) -> Shelf:
     """Hand probability (1, H, W), from a pathway fitted on sets that have hand masks."""
     masks = {}
     for folder in hand_sets:
@@ -43,10 +57,12 @@ def learn_hands(corpus: Corpus, hand_sets: Sequence[Path], schedule: Schedule) -
         Shelf(corpus.run.cache, "hand-masks", content), "Hand masks", target, keys
     )
     corpus.add_features(keys)
-    return corpus.learn(Lesson("Hands", keys, targets, spatial=False, schedule=schedule))
+    return corpus.learn(
+        Lesson("Hands", keys, targets, spatial=False, schedule=schedule)
+    ).predictions
 
 
-def borrow_hands(corpus: Corpus) -> Shelf:
+def _borrow_hands(corpus: Corpus) -> Shelf:
     """Hand probability (1, H, W), from the shipped model."""
     locator = NetworkLocator(load_model(SHIPPED_HAND_FINDER))
 
@@ -57,7 +73,7 @@ def borrow_hands(corpus: Corpus) -> Shelf:
     return corpus.fill(Shelf(corpus.run.cache, "hands", locator.card.sha256), "Hands", find)
 
 
-def learn_parts(corpus: Corpus, hands: Shelf, schedule: Schedule) -> Shelf:
+def _learn_parts(corpus: Corpus, hands: Shelf, schedule: Schedule) -> Shelf:
     """On a hand's pixels, the probabilities (2, H, W) of "right hand" and of "fingers".
 
     Geometry settles the easy frames. A pathway taught by those also copes with hands that touch.
@@ -74,5 +90,6 @@ def learn_parts(corpus: Corpus, hands: Shelf, schedule: Schedule) -> Shelf:
     targets = corpus.fill(Shelf(corpus.run.cache, "sides", hands.name), "Sides", target)
     keys = [key for key in corpus.keys if targets[key].any()]
     if not keys:
-        raise InputError("no hand was found in this footage; try --recipe prior")
-    return corpus.learn(Lesson("Sides and fingers", keys, targets, spatial=True, schedule=schedule))
+        raise InputError("no hand was found in this footage, so there is nothing to learn from")
+    lesson = Lesson("Sides and fingers", keys, targets, spatial=True, schedule=schedule)
+    return corpus.learn(lesson).predictions

@@ -1,0 +1,75 @@
+"""Builders for the tests' own footage."""
+
+import csv
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from inhand.core.rle import Mask
+from inhand.core.types import OBJECT_CHANNEL, Hand, HandObservation, Observation, Size
+from inhand.stages.hands import state_of
+
+SHARED = Path(__file__).parents[2] / "shared"
+needs_real_data = pytest.mark.skipif(
+    not (SHARED / "data").is_dir(), reason="the real footage in ../shared/data is missing"
+)
+
+
+def pattern(index=0, size=(96, 64)):
+    """A picture with no symmetry, which moves with `index`."""
+    y, x = np.indices(size[::-1])
+    rgb = np.dstack([x * 255 // size[0], y * 255 // size[1], (x + 3 * index) % 32 * 4])
+    return rgb.astype(np.uint8)
+
+
+def write_clip(path, pictures, times=None, rate=30, prepare=None, codec="libx264", **options):
+    pictures = list(pictures)
+    times = [index / rate for index in range(len(pictures))] if times is None else times
+    with av.open(str(path), "w", options=options) as container:
+        stream = container.add_stream(codec, rate, {"g": "30", "crf": "14"})
+        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.time_base = Fraction(1, rate)
+        if prepare:
+            prepare(stream)
+        for time_s, rgb in zip(times, pictures, strict=True):
+            frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
+            frame.pts, frame.time_base = round(time_s * rate), Fraction(1, rate)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def write_picture(path, pixels, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(path, **options)
+    return path
+
+
+def rows(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def run(*arguments, **options):
+    command = [sys.executable, "-m", "inhand", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def scripted(seconds, rate, left=(), right=(), together=False):
+    """Observations in which each hand is in view, and holds something in the given spans."""
+    for index in range(round(seconds * rate)):
+        hands, masks = {}, {}
+        for column, (hand, spans) in enumerate(zip(Hand, (left, right), strict=True)):
+            holding = float(any(start <= index / rate < end for start, end in spans))
+            hands[hand] = HandObservation(1.0, holding, state_of(1.0, holding))
+            if holding:
+                masks[OBJECT_CHANNEL[hand]] = Mask.encode(
+                    np.eye(2, dtype=bool)[[column * (not together)]]
+                )
+        yield Observation(Path("clip"), index, index / rate, 1 / rate, Size(2, 1), hands, masks)
