@@ -21,14 +21,16 @@ class Runner:
 
     def run(self, pixels: Array) -> Array:
         """uint8 (H, W, 3) RGB to the network's output, without the batch axis."""
+        # OpenVINO's Python layer can deadlock when two threads first use it together, so only
+        # the wait is outside the lock.
         with self._lock:
             compiled, idle = self._compiled(pixels.shape)
             request = idle.pop() if idle else compiled.create_infer_request()
-        request.start_async([pixels[None]])
+            request.start_async([pixels[None]])
         request.wait()
-        output = request.get_output_tensor().data[0].copy()
-        idle.append(request)
-        return output
+        with self._lock:
+            idle.append(request)
+            return request.get_output_tensor().data[0].copy()
 
     def _compile(self, shape: tuple[int, ...]) -> tuple[ov.CompiledModel, list[ov.InferRequest]]:
         # A fixed shape is much faster than a free one.
