@@ -7,9 +7,14 @@ from transformers import Dinov2Config, Dinov2Model
 import inhand
 from inhand.core.progress import silent
 from inhand.core.recipe import RegionsRecipe, load_recipe
+from inhand.core.types import Size
+from inhand.nets.student import Deployed, Student
 from inhand.regions.project import GRID
+from inhand.runtime.models import load_model
+from inhand.runtime.openvino import Runner
 from inhand.training import loop
 from inhand.training.corpus import Corpus
+from inhand.training.export import restore_weights
 from inhand.training.frames import FramePool
 from inhand.training.proposers import SamProposer
 from inhand.training.seeds import Cues
@@ -123,3 +128,23 @@ def test_sam_outlines_the_thing_in_focus():
         pytest.skip("SAM's weights cannot be downloaded")
     overlap = regions.sums(carton)
     assert (overlap / (regions.areas + carton.sum() - overlap)).max() > 0.85
+
+
+def test_a_shipped_network_turns_back_into_the_student_that_made_it():
+    model = load_model("label-free")
+    student = Student(model.card.recipe["student"]["encoder"], pretrained=False)
+    restore_weights(student, model.network)
+    rgb = resize(scene.draw(3)[0], Size(384, 224))
+    with torch.inference_mode():
+        maps = Deployed(student).eval()(torch.from_numpy(rgb)[None])[0].numpy()
+    assert maps.max() > 0.9
+    assert np.abs(maps - Runner(model.network).run(rgb)).mean() < 0.002
+
+
+def test_training_can_start_from_a_model_and_keeps_its_terms(demo, recipe, tmp_path):
+    gentle = recipe.read_text().replace("steps = 6,", "steps = 1, learning_rate = 1e-6,")
+    recipe.write_text(gentle.replace("8192", "86016"))
+    card = inhand.train(demo.source, tmp_path / "model", recipe=recipe, init="fast")
+    assert card.sources[1:] == load_model("fast").card.sources
+    analysis = inhand.analyze(demo.source, tmp_path / "out", model=tmp_path / "model", rate=1)
+    assert [bout.hand for bout in analysis.bouts] == ["right"]

@@ -45,9 +45,11 @@ def test_times_are_the_streams_own_from_the_first_frame(tmp_path, suffix):
     assert video.unobserved == []
 
 
-def test_a_stream_without_times_counts_by_its_rate(tmp_path):
-    video = Video(write_clip(tmp_path / "a.h264", map(pattern, range(10))))
-    assert [frame.time_s for frame in video] == pytest.approx(np.arange(10) / 30, abs=0.001)
+@pytest.mark.parametrize("suffix", ["h264", "avi"])
+def test_a_stream_without_display_times_counts_by_its_rate(tmp_path, suffix):
+    video = Video(write_clip(tmp_path / f"a.{suffix}", map(pattern, range(40))))
+    assert [frame.time_s for frame in video] == pytest.approx(np.arange(40) / 30, abs=0.001)
+    assert video.unobserved == []
 
 
 def test_time_goes_on_when_the_clock_restarts(tmp_path):
@@ -134,3 +136,19 @@ def test_real_camera_files():
             turned = row["rotation"] == "-90" or "orientation 6" in row["tricky"]
             assert sizes == [stored[::-1] if turned else stored] * int(row["frames_decoded"])
             assert footage.unobserved == []
+
+
+def test_folders_give_their_footage_and_not_masks_or_results(tmp_path):
+    for name in (
+        "a.mp4",
+        "logo.png",
+        "P01/b.MOV",
+        "results/a/result.json",
+        "results/a/overlay.mp4",
+    ):
+        (tmp_path / "study" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "study" / name).touch()
+    assert [recording.name for recording in find_recordings(tmp_path / "study")] == ["a", "b"]
+    for part in ("images", "objects"):
+        write_picture(tmp_path / f"set/{part}/a.png", pattern())
+    assert [recording.name for recording in find_recordings(tmp_path / "set")] == ["images"]

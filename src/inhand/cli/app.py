@@ -108,6 +108,7 @@ def train(
         list[Path] | None,
         Option(metavar="SET", help="A folder with images/ and hands/ to learn hands from."),
     ] = None,
+    init: Annotated[str | None, Option(metavar="M", help="A model to start from.")] = None,
     cache: Annotated[
         Path | None, Option(metavar="DIR", help="For features, regions, checkpoints (MODEL.cache).")
     ] = None,
@@ -120,6 +121,7 @@ def train(
             out,
             recipe=recipe,
             hands=hands or (),
+            init=init,
             cache=cache,
             device=device,
             progress=progress,

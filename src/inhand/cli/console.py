@@ -1,6 +1,7 @@
 """Progress and messages, on standard error."""
 
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -21,6 +22,9 @@ def show_messages() -> None:
     log = logging.getLogger("inhand")
     log.handlers, log.propagate = [_Messages()], False
     log.setLevel(logging.INFO)
+    # Loading part of a pretrained network is intended, but these two warn about it.
+    logging.getLogger("timm").setLevel(logging.ERROR)
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
 
 @contextmanager

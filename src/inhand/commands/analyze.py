@@ -10,11 +10,12 @@ from pathlib import Path
 
 from inhand.core.errors import InhandError, InputError
 from inhand.core.progress import Progress, silent
+from inhand.core.stored import RESULT_FILE
 from inhand.core.types import Footage, Observation
 from inhand.outputs.folder import MAPS_FOLDER, OVERLAY_FILE, draft_folder, publish
 from inhand.outputs.maps import MapWriter
 from inhand.outputs.overlay import write_overlay
-from inhand.outputs.store import MASKS_FILE, RESULT_FILE, Analysis, Settings, as_line
+from inhand.outputs.store import MASKS_FILE, Analysis, Settings, as_line
 from inhand.outputs.tables import FRAME_COLUMNS, frame_row, table, write_bouts
 from inhand.pipeline.analyze import observe_footage
 from inhand.runtime.models import load_model

@@ -7,7 +7,7 @@ from pydantic import BaseModel, PositiveInt
 MODEL_FORMAT = 1
 
 
-class Source(BaseModel):
+class Source(BaseModel, frozen=True, extra="forbid"):
     """Something that a model learned from, and the terms that came with it."""
 
     name: str

@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 from inhand.core.errors import InputError
 
+RESULT_FILE = "result.json"
+
 Record = TypeVar("Record", bound=BaseModel)
 
 

@@ -29,7 +29,7 @@ class Sample:
         if values.shape[:2] != size[::-1]:
             found = f"{values.shape[1]}×{values.shape[0]}"
             raise InputError(f"{self.mask} is {found}, but its picture is {size[0]}×{size[1]}")
-        return np.atleast_3d(values).any(axis=2)
+        return np.atleast_3d(values).max(axis=2) > 0
 
 
 def read_samples(folder: Path, masks: str) -> dict[str, Sample]:

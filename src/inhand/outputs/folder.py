@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from inhand.core.errors import InputError
-from inhand.outputs.store import RESULT_FILE, load
+from inhand.core.stored import RESULT_FILE
+from inhand.outputs.store import load
 
 MAPS_FOLDER = "maps"
 OVERLAY_FILE = "overlay.mp4"

@@ -9,11 +9,10 @@ from pydantic import BaseModel, Field
 
 from inhand.core.card import ModelCard
 from inhand.core.rle import Mask
-from inhand.core.stored import read_versioned
+from inhand.core.stored import RESULT_FILE, read_versioned
 from inhand.core.types import Bout, Channel, Hand, HandObservation, Observation, Size, Span, State
 
 RESULT_FORMAT = 1
-RESULT_FILE = "result.json"
 MASKS_FILE = "masks.jsonl.gz"
 
 

@@ -5,10 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from inhand.runtime.openvino import usable_cores
-
-# Past this the decoder cannot keep up, and more threads would only hold more frames in memory.
-MOST_THREADS = 16
+from inhand.runtime.openvino import pictures_at_once
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -16,7 +13,7 @@ Outcome = TypeVar("Outcome")
 
 def map_ahead(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
     """Like `map`, in order. Unlike `Executor.map`, it holds only a few items at a time."""
-    threads = min(usable_cores() + 1, MOST_THREADS)
+    threads = pictures_at_once() + 1
     with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[Outcome]] = deque()
         for item in items:

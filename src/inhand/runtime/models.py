@@ -7,6 +7,7 @@ from pathlib import Path
 
 from inhand.core.card import MODEL_FORMAT, ModelCard
 from inhand.core.errors import InputError
+from inhand.core.files import replacing, write_text
 from inhand.core.stored import read_versioned
 
 CARD_FILE = "card.json"
@@ -36,3 +37,9 @@ def load_model(name: str | Path) -> Model:
     if hashlib.sha256(network).hexdigest() != card.sha256:
         raise InputError(f"{folder / NETWORK_FILE} does not match its card; {remedy}")
     return Model(folder, card, network)
+
+
+def save_model(model: Model) -> None:
+    with replacing(model.folder / NETWORK_FILE) as draft:
+        draft.write_bytes(model.network)
+    write_text(model.folder / CARD_FILE, model.card.model_dump_json(indent=1) + "\n")

@@ -7,7 +7,9 @@ import openvino as ov
 
 from inhand.core.types import Array
 
-SHAPES_KEPT = 4
+SHAPES_KEPT = 8
+# Past this the decoder cannot keep up, and more would only hold more frames in memory.
+MOST_STREAMS = 8
 
 
 class Runner:
@@ -38,11 +40,16 @@ class Runner:
         model.reshape([1, *shape])
         # The decoder shares these cores, so pinned threads would only wait for it.
         settings = {"PERFORMANCE_HINT": "THROUGHPUT", "ENABLE_CPU_PINNING": False}
-        streams = {"NUM_STREAMS": str(usable_cores())}
+        streams = {"NUM_STREAMS": str(pictures_at_once())}
         return self._core.compile_model(model, "CPU", settings | streams), []
 
 
-def usable_cores() -> int:
+def pictures_at_once() -> int:
+    return min(_usable_cores(), MOST_STREAMS)
+
+
+@functools.cache
+def _usable_cores() -> int:
     return ov.Core().get_property("CPU", "RANGE_FOR_STREAMS")[1]
 
 
@@ -51,6 +58,6 @@ def describe_runtime() -> dict[str, str]:
     processor = core.get_property("CPU", "FULL_DEVICE_NAME").strip()
     precision = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
     return {
-        "processor": f"{processor}, {usable_cores()} cores",
+        "processor": f"{processor}, {_usable_cores()} cores",
         "runtime": f"OpenVINO on the CPU, {precision}",
     }

@@ -9,11 +9,13 @@ from torch.nn import functional
 from inhand.core.recipe import StudentRecipe
 from inhand.core.types import Array, Channel, Size
 from inhand.nets.student import MIMIC_CHANNELS, Logit, Student
+from inhand.runtime.models import Model
 from inhand.runtime.preprocess import input_size
 from inhand.training import augment
 from inhand.training.augment import Example
 from inhand.training.cache import Shelf, fingerprint
 from inhand.training.corpus import Corpus
+from inhand.training.export import restore_weights
 from inhand.training.holdings import PLAIN_WEIGHT
 from inhand.training.loop import weighted_bce
 
@@ -29,7 +31,7 @@ LOSS_WEIGHTS = {
 MIMIC_WEIGHT = 1.5
 
 
-def distil(corpus: Corpus, labels: Shelf, recipe: StudentRecipe) -> Student:
+def distil(corpus: Corpus, labels: Shelf, recipe: StudentRecipe, start: Model | None) -> Student:
     """`labels` holds uint8 (channels, H, W) in the order of `Channel`, then weights."""
     run = corpus.run
     examples = Examples(corpus, labels, recipe)
@@ -45,10 +47,17 @@ def distil(corpus: Corpus, labels: Shelf, recipe: StudentRecipe) -> Student:
         unlike = 1 - functional.cosine_similarity(student.mimic(hidden), features).mean()
         return _mask_loss(logits, planes) + MIMIC_WEIGHT * unlike
 
-    name = fingerprint(corpus.keys, corpus.features.name, labels.name, recipe, run.random_seed)
-    return run.fit(
-        "Student", name, lambda: Student(recipe.encoder, recipe.pretrained), loss, recipe
+    def build() -> Student:
+        student = Student(recipe.encoder, recipe.pretrained)
+        if start:
+            restore_weights(student, start.network)
+        return student
+
+    causes = [start.card.sha256] if start else []
+    name = fingerprint(
+        corpus.keys, corpus.features.name, labels.name, recipe, run.random_seed, *causes
     )
+    return run.fit("Student", name, build, loss, recipe)
 
 
 class Examples:

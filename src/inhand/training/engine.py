@@ -1,5 +1,6 @@
 """From footage and a recipe to a model folder."""
 
+import hashlib
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,13 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from inhand.core.card import ModelCard, Source
+from inhand.core.errors import InputError
 from inhand.core.recipe import Recipe
 from inhand.core.types import Array
+from inhand.runtime.models import Model, save_model
 from inhand.runtime.preprocess import input_size
 from inhand.training.cache import Shelf
 from inhand.training.corpus import Corpus, as_bytes
 from inhand.training.distil import distil
-from inhand.training.export import export_model
+from inhand.training.export import export_network
 from inhand.training.frames import FramePool
 from inhand.training.hand_finder import hand_sources
 from inhand.training.loop import Run
@@ -26,21 +29,42 @@ log = logging.getLogger(__name__)
 
 
 def train_model(
-    run: Run, recordings: Sequence[Recording], hand_sets: Sequence[Path], recipe: Recipe, out: Path
+    run: Run,
+    recordings: Sequence[Recording],
+    hand_sets: Sequence[Path],
+    start: Model | None,
+    recipe: Recipe,
+    out: Path,
 ) -> ModelCard:
     pool = FramePool(run.cache, recipe.frames)
     keys = pool.add_recordings(recordings, run.progress)
+    if not keys:
+        raise InputError("the footage is too short to train on")
     log.info("Training on %d frames; the cache is in %s", len(keys), run.cache)
     corpus = Corpus(run, pool, keys, recipe.backbone)
     cues = Cues(corpus, recipe, hand_sets)
     rounds = run_rounds(corpus, cues.seed, recipe.rounds)
-    student = distil(corpus, teacher_labels(cues, rounds[-1]), recipe.student)
+    student = distil(corpus, teacher_labels(cues, rounds[-1]), recipe.student, start)
 
     frame = array_frame(pool.pixels[keys[0]])
     example = frame.rgb(input_size(frame.size, recipe.student.input_area))
-    own = [Source(name="The footage given for training")]
-    sources = [*(recipe.sources or own), *hand_sources(hand_sets)]
-    return export_model(student, recipe, len(keys), sources, example, out)
+    network = export_network(student, example)
+    sources = [
+        *(recipe.sources or [Source(name="The footage given for training")]),
+        *hand_sources(hand_sets),
+        *(start.card.sources if start else []),
+    ]
+    card = ModelCard(
+        name=out.resolve().name,
+        label_free=start is None or start.card.label_free,
+        input_area=recipe.student.input_area,
+        sha256=hashlib.sha256(network).hexdigest(),
+        training_frames=len(keys),
+        sources=list(dict.fromkeys(sources)),
+        recipe=recipe.model_dump(mode="json", exclude={"sources"}),
+    )
+    save_model(Model(out, card, network))
+    return card
 
 
 def teacher_labels(cues: Cues, last: Round) -> Shelf:

@@ -44,7 +44,7 @@ class Hands:
 
 def snap_to_regions(hand: Array, regions: Regions) -> Array:
     """Sharpens a coarse hand probability wherever some regions are mostly hand."""
-    snapped = regions.masks[(regions.means(hand) > 0.7) & (regions.quality > 0.5)].any(axis=0)
+    snapped = regions.paint((regions.means(hand) > 0.7) & (regions.quality > 0.5)) > 0
     return np.where(grow(snapped, 2), (hand + snapped * (hand > 0.1)) / 2, hand)
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -53,14 +53,11 @@ class Run:
         torch.manual_seed(self.random_seed)
         net = build().to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         trained = [weight for weight in net.parameters() if weight.requires_grad]
-        optimiser = torch.optim.AdamW(
-            [
-                {"params": [weight for weight in trained if weight.ndim > 1]},
-                {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0},
-            ],
-            weight_decay=schedule.weight_decay,
-            fused=True,
-        )
+        groups: list[dict[str, Any]] = [
+            {"params": [weight for weight in trained if weight.ndim > 1]},
+            {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0},
+        ]
+        optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
         checkpoint = self.cache / "checkpoints" / f"{name}.pt"
         first_step = 0
         if checkpoint.exists():

@@ -1,5 +1,6 @@
 """The ways to cut a frame into regions."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Protocol
 
@@ -51,7 +52,10 @@ class SuperpixelProposer:
         return _as_regions(masks, [1.0] * len(masks))
 
 
-PROPOSERS = {"sam": SamProposer, "superpixels": SuperpixelProposer}
+PROPOSERS: dict[str, Callable[[RegionsRecipe, torch.device], Proposer]] = {
+    "sam": SamProposer,
+    "superpixels": SuperpixelProposer,
+}
 
 
 def spread_points(focus: Array, most: int, closest: float = 3.0) -> Array:

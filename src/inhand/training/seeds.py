@@ -17,7 +17,7 @@ from inhand.training.corpus import Corpus
 from inhand.training.grips import Hands, distance_from
 from inhand.training.hand_finder import find_hands
 from inhand.training.holdings import Holdings
-from inhand.training.proposers import PROPOSERS, Proposer
+from inhand.training.proposers import PROPOSERS
 
 
 class Cues:
@@ -34,7 +34,7 @@ class Cues:
     @cached_property
     def regions(self) -> Shelf:
         corpus, recipe = self.corpus, self.recipe.regions
-        proposer: Proposer = PROPOSERS[recipe.kind](recipe, corpus.run.device)
+        proposer = PROPOSERS[recipe.kind](recipe, corpus.run.device)
 
         def propose(key: str) -> Array:
             return proposer.propose(corpus.pool.pixels[key], self.seed.focus(key)).pack()

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inhand.core.errors import InputError
+from inhand.core.stored import RESULT_FILE
 from inhand.core.types import Footage
 from inhand.video.pictures import DEFAULT_RATE, Pictures
 from inhand.video.read import Video
 
+MASK_FOLDERS = ("objects", "hands")
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
 VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg"),
@@ -35,7 +37,7 @@ class Recording:
 
 
 def find_recordings(inputs: Iterable[str | Path] | str | Path) -> list[Recording]:
-    """A folder gives its videos if it has any, else its pictures, else what its folders give."""
+    """A folder gives every video in and below it or, if there is none, its folders of frames."""
     found: dict[Path, Recording] = {}
     for path in map(Path, [inputs] if isinstance(inputs, str | Path) else inputs):
         if not path.exists():
@@ -56,12 +58,16 @@ def list_pictures(folder: Path) -> list[Path]:
 
 
 def _in_folder(folder: Path) -> list[Recording]:
+    # Neither a labelled set's masks nor a result's maps and overlay are footage.
+    if (folder / "images").is_dir() and any((folder / masks).is_dir() for masks in MASK_FOLDERS):
+        return _in_folder(folder / "images")
     entries = _entries(folder)
-    if videos := _with_suffix(entries, VIDEO_SUFFIXES):
-        return [Recording(video) for video in videos]
-    if pictures := _with_suffix(entries, PICTURE_SUFFIXES):
-        return [Recording(folder, tuple(pictures))]
-    return [recording for entry in entries if entry.is_dir() for recording in _in_folder(entry)]
+    inner = [entry for entry in entries if entry.is_dir() and not (entry / RESULT_FILE).exists()]
+    below = [recording for entry in inner for recording in _in_folder(entry)]
+    videos = [Recording(video) for video in _with_suffix(entries, VIDEO_SUFFIXES)]
+    videos += [recording for recording in below if not recording.pictures]
+    pictures = tuple(_with_suffix(entries, PICTURE_SUFFIXES))
+    return videos or ([Recording(folder, pictures)] if pictures else below)
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -98,6 +98,8 @@ class _Decoder:
         self.stream = stream
         self.latest_packet_s = 0.0
         self._awaited: list[int] = []
+        # AVI stores no display times, and FFmpeg's guesses are out of order around B-frames.
+        self._by_decoding_time = container.format.name == "avi"
         stream.thread_type = "AUTO"
 
     def __iter__(self) -> Iterator[av.VideoFrame]:
@@ -108,6 +110,8 @@ class _Decoder:
                 continue
             for picture in pictures:
                 picture.time_base = self.stream.time_base
+                if self._by_decoding_time:
+                    picture.pts = picture.dts
                 yield picture
 
     def dropped_before(self, picture: av.VideoFrame) -> bool:
@@ -124,8 +128,9 @@ class _Decoder:
                     packet_s = float(packet.pts * packet.time_base)
                     self.latest_packet_s = max(self.latest_packet_s, packet_s)
                 if packet.stream is self.stream and packet.size:
-                    if packet.pts is not None and not packet.is_discard:
-                        heapq.heappush(self._awaited, packet.pts)
+                    due = packet.dts if self._by_decoding_time else packet.pts
+                    if due is not None and not packet.is_discard:
+                        heapq.heappush(self._awaited, due)
                     yield packet
         except av.FFmpegError:
             return  # What follows cannot be read, and the short duration will show it.

@@ -17,6 +17,9 @@ HELD = Span(1.5, 4.5)
 
 SKIN = np.array([222, 164, 136])
 CARTON = Size(74, 118)
+SPRITE = Size(340, 360)
+GRIP = np.array([60, 90])
+"""Where in a sprite the place between thumb and fingers is."""
 PICK_UP, PUT_DOWN = (372, 168), (268, 176)
 # (time in seconds, x, y) of the place between thumb and fingers.
 HAND_PATH = np.array(
@@ -59,20 +62,20 @@ def draw(time_s: float) -> tuple[Array, Array]:
     """The RGB picture at a time, and the mask of the carton's visible part."""
     carton_at = _hand_place(np.clip(time_s, *HELD))
     openness = np.clip(max(HELD.start_s - time_s, time_s - HELD.end_s) / 0.3, 0, 1)
-    picture = table().astype(np.float32)
-    carton = _lay(picture, *_carton(carton_at))
-    hand = _lay(picture, *_hand(_hand_place(time_s), openness))
-    return picture.clip(0, 255).astype(np.uint8), carton & ~hand
+    picture, carton = _lay(_table(), _carton(), carton_at)
+    picture, hand = _lay(picture, _hand(round(float(openness), 1)), _hand_place(time_s))
+    return picture, carton & ~hand
 
 
 @cache
-def table() -> Array:
+def _table() -> Array:
     """The scene without hand or carton: wood, a plate and a book."""
     random = np.random.default_rng(0)
-    grain = sum(
+    streaks = [
         strength * cv2.resize(random.normal(size=cells), SIZE, interpolation=cv2.INTER_CUBIC)
         for strength, cells in ((0.04, (14, 3)), (0.03, (120, 8)), (0.015, (360, 200)))
-    )
+    ]
+    grain = np.sum(streaks, axis=0)
     wood = (np.array([150, 132, 112]) * (1 + grain[..., None])).clip(0, 255).astype(np.uint8)
     cv2.circle(wood, (112, 104), 64, (96, 84, 72), -1, cv2.LINE_AA)
     for radius, shade in ((62, 232), (42, 205), (39, 224)):
@@ -88,32 +91,34 @@ def _hand_place(time_s: float) -> Array:
     return np.array([np.interp(time_s, times, x), np.interp(time_s, times, y)])
 
 
-def _carton(place: Array) -> tuple[Array, Array]:
+@cache
+def _carton() -> Array:
     face = np.full((CARTON.height, CARTON.width, 4), (30, 86, 176, 255), np.uint8)
     face[:16], face[:, :7] = (214, 222, 234, 255), (20, 58, 124, 255)
     cv2.circle(face, (40, 74), 20, (250, 196, 40, 255), -1, cv2.LINE_AA)
     cv2.putText(face, "JUICE", (13, 40), cv2.FONT_HERSHEY_DUPLEX, 0.55, (255,) * 4, 1, cv2.LINE_AA)
-    centre = (CARTON.width / 2, CARTON.height / 2)
-    matrix = cv2.getRotationMatrix2D(centre, 8, 1)
-    matrix[:, 2] += place - centre + (10, -2)
-    placed = cv2.warpAffine(face, matrix, SIZE).astype(np.float32)
-    return placed[..., :3], placed[..., 3] / 255
+    centre = np.array(CARTON) / 2
+    matrix = cv2.getRotationMatrix2D(centre.tolist(), 8, 1)
+    matrix[:, 2] += GRIP - centre + (10, -2)
+    return cv2.warpAffine(face, matrix, SPRITE)
 
 
-def _hand(place: Array, openness: float) -> tuple[Array, Array]:
+@cache
+def _hand(openness: float) -> Array:
     """Shades the height field of a string of spheres along each bone."""
     fingers = np.array(CLOSED) * (1 - openness) + np.array(OPEN) * openness
-    height = np.zeros(SIZE[::-1], np.float32)
+    height = np.zeros(SPRITE[::-1], np.float32)
     for chain in (FOREARM, PALM, *fingers):
         for start, end in pairwise(np.array(chain)):
             spheres = int(4 * np.linalg.norm(end - start) / end[2]) + 2
             for x, y, radius in np.linspace(start, end, spheres):
-                _raise_sphere(height, x + place[0], y + place[1], radius)
+                _raise_sphere(height, x + GRIP[0], y + GRIP[1], radius)
     slope_y, slope_x = np.gradient(cv2.GaussianBlur(height, (0, 0), 1.6))
     light = (0.35 * slope_x + 0.3 * slope_y + 0.9) / np.sqrt(1 + slope_x**2 + slope_y**2)
     # Skin glows red in its own shade, so red falls off least.
     shade = (0.45 + 0.6 * light.clip(0, 1))[..., None] ** np.array([0.8, 1.05, 1.15], np.float32)
-    return SKIN * shade, cv2.GaussianBlur((height > 0).astype(np.float32), (0, 0), 0.8)
+    cover = cv2.GaussianBlur((height > 0).astype(np.float32), (0, 0), 0.8)
+    return np.dstack([SKIN * shade, 255 * cover]).round().astype(np.uint8)
 
 
 def _raise_sphere(height: Array, x: float, y: float, radius: float) -> None:
@@ -126,9 +131,13 @@ def _raise_sphere(height: Array, x: float, y: float, radius: float) -> None:
     height[patch] = np.maximum(height[patch], 0.8 * dome)
 
 
-def _lay(picture: Array, colour: Array, cover: Array) -> Array:
-    """Draws a thing and its shadow in place, and returns its mask."""
-    shadow = cv2.blur(cv2.warpAffine(cover, np.array([[1.0, 0, 7], [0, 1, 9]]), SIZE), (17, 17))
-    picture *= 1 - 0.35 * shadow[..., None]
-    picture += cover[..., None] * (colour - picture)
-    return cover > 0.5
+def _lay(picture: Array, sprite: Array, place: Array) -> tuple[Array, Array]:
+    """The picture with an RGBA sprite and its shadow on it, and the sprite's mask."""
+    placed = cv2.warpAffine(sprite, np.column_stack([np.eye(2), place - GRIP]), SIZE)
+    cover = placed[..., 3].astype(np.float32) / 255
+    shadow = 0.35 * cv2.blur(
+        cv2.warpAffine(cover, np.array([[1.0, 0, 7], [0, 1, 9]]), SIZE), (17, 17)
+    )
+    shaded = cv2.blendLinear(picture, np.zeros_like(picture), 1 - shadow, shadow)
+    colour = cv2.cvtColor(placed, cv2.COLOR_RGBA2RGB)
+    return cv2.blendLinear(colour, shaded, cover, 1 - cover), cover > 0.5
