@@ -178,9 +178,9 @@ def _report(recording: Recording, analysis: Analysis) -> None:
         more = f" and {len(lost) - SPANS_LISTED} more spans" if len(lost) > SPANS_LISTED else ""
         log.warning("%s: incomplete; could not read %s%s", recording.path, spans, more)
     log.info(
-        "%s: %d frames, %d bouts, in %s",
+        "%s: done, in %s (frames: %d, bouts: %d)",
         recording.path,
+        analysis.folder,
         analysis.frame_count,
         len(analysis.bouts),
-        analysis.folder,
     )

@@ -65,7 +65,8 @@ def draw(rgb: Array, observation: Observation) -> Array:
 
 def _caption(picture: Array, hand: Hand, text: str) -> None:
     font, scale = cv2.FONT_HERSHEY_SIMPLEX, picture.shape[1] / 1000
-    (width, height), pad = cv2.getTextSize(text, font, scale, 1)
+    (width, height), _ = cv2.getTextSize(text, font, scale, 1)
+    pad = height // 3
     left = pad if hand is Hand.LEFT else picture.shape[1] - width - 3 * pad
     cv2.rectangle(picture, (left, pad), (left + width + 2 * pad, height + 3 * pad), (20,) * 3, -1)
     corner = (left + pad, height + 2 * pad)
