@@ -28,11 +28,11 @@ def pattern(index=0, size=(96, 64)):
     return rgb.astype(np.uint8)
 
 
-def write_clip(path, pictures, times=None, rate=30, prepare=None, codec="libx264", **options):
+def write_clip(path, pictures, times=None, rate=30, prepare=None, **options):
     pictures = list(pictures)
     times = [index / rate for index in range(len(pictures))] if times is None else times
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, rate, {"g": "30", "crf": "14"})
+        stream = container.add_stream("libx264", rate, {"g": "30", "crf": "14"})
         stream.height, stream.width = pictures[0].shape[:2]
         stream.codec_context.time_base = Fraction(1, rate)
         if prepare:

@@ -23,6 +23,10 @@ class Model:
     network: bytes
 
 
+def checksum(network: bytes) -> str:
+    return hashlib.sha256(network).hexdigest()
+
+
 def load_model(name: str | Path) -> Model:
     folder = NAMED.get(name, Path(name)) if isinstance(name, str) else name
     shipped = folder in NAMED.values()
@@ -34,7 +38,7 @@ def load_model(name: str | Path) -> Model:
             raise InputError(f"{file} is missing; {remedy}")
     card = read_versioned(folder / CARD_FILE, ModelCard, MODEL_FORMAT)
     network = (folder / NETWORK_FILE).read_bytes()
-    if hashlib.sha256(network).hexdigest() != card.sha256:
+    if checksum(network) != card.sha256:
         raise InputError(f"{folder / NETWORK_FILE} does not match its card; {remedy}")
     return Model(folder, card, network)
 

@@ -20,6 +20,10 @@ class NetworkLocator:
         return self._runner.run(frame.rgb(input_size(frame.size, self.card.input_area)))
 
 
+def as_bytes(probability: Array) -> Array:
+    return (np.asarray(probability, np.float32) * 255 + 0.5).astype(np.uint8)
+
+
 def grey_map(probability: Array, size: Size) -> Array:
     """One channel as uint8 (height, width), 255 × the probability."""
-    return cv2.resize((probability * 255 + 0.5).astype(np.uint8), size)
+    return cv2.resize(as_bytes(probability), size)

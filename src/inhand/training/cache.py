@@ -1,7 +1,6 @@
 """Arrays on disk, named by what they were made from, so that a run can stop and go on."""
 
 import hashlib
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -31,10 +30,6 @@ class Shelf:
     def __setitem__(self, key: str, array: Array) -> None:
         with replacing(self._path(key)) as draft:
             np.save(draft, array)
-
-    def fill(self, key: str, make: Callable[[str], Array]) -> None:
-        if key not in self:
-            self[key] = make(key)
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.npy"

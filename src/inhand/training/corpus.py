@@ -13,6 +13,7 @@ from inhand.core.progress import track
 from inhand.core.recipe import BackboneRecipe, Schedule
 from inhand.core.types import Array
 from inhand.regions.project import GRID
+from inhand.stages.locate import as_bytes
 from inhand.training.backbones import BACKBONES, Backbone
 from inhand.training.cache import Shelf, fingerprint
 from inhand.training.frames import FramePool
@@ -88,7 +89,3 @@ class Corpus:
 
         predictions = Shelf(run.cache, "predictions", name)
         return Learned(net, self.fill(predictions, f"{lesson.task}: applying", predict))
-
-
-def as_bytes(probability: Array) -> Array:
-    return (np.asarray(probability, np.float32) * 255 + 0.5).astype(np.uint8)

@@ -11,6 +11,7 @@ from inhand.core.types import Array, Channel, Size
 from inhand.nets.student import MIMIC_CHANNELS, Logit, Student
 from inhand.runtime.models import Model
 from inhand.runtime.preprocess import input_size
+from inhand.stages.locate import MASK_LEVEL
 from inhand.training import augment
 from inhand.training.augment import Example
 from inhand.training.cache import Shelf, fingerprint
@@ -67,7 +68,7 @@ class Examples:
         self.corpus, self.labels, self.recipe = corpus, labels, recipe
         self.features = _reduced_features(corpus)
         cover = np.array(
-            [(labels[key][: len(Channel)] >= 128).mean(axis=(1, 2)) for key in corpus.keys]
+            [(labels[key][: len(Channel)] >= MASK_LEVEL).mean(axis=(1, 2)) for key in corpus.keys]
         )
         keys = np.array(corpus.keys)
         self.scenes = keys[~cover.any(axis=1)]

@@ -1,6 +1,5 @@
 """From footage and a recipe to a model folder."""
 
-import hashlib
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,10 +10,11 @@ from inhand.core.card import ModelCard, Source
 from inhand.core.errors import InputError
 from inhand.core.recipe import Recipe
 from inhand.core.types import Array
-from inhand.runtime.models import Model, save_model
+from inhand.runtime.models import Model, checksum, save_model
 from inhand.runtime.preprocess import input_size
+from inhand.stages.locate import as_bytes
 from inhand.training.cache import Shelf
-from inhand.training.corpus import Corpus, as_bytes
+from inhand.training.corpus import Corpus
 from inhand.training.distil import distil
 from inhand.training.export import export_network
 from inhand.training.frames import FramePool
@@ -58,7 +58,7 @@ def train_model(
         name=out.resolve().name,
         label_free=start is None or start.card.label_free,
         input_area=recipe.student.input_area,
-        sha256=hashlib.sha256(network).hexdigest(),
+        sha256=checksum(network),
         training_frames=len(keys),
         sources=list(dict.fromkeys(sources)),
         recipe=recipe.model_dump(mode="json", exclude={"sources"}),

@@ -42,7 +42,8 @@ class FramePool:
         scale = min(1, self.recipe.side / math.sqrt(frame.size.width * frame.size.height))
         rgb = frame.rgb(Size(*(max(1, round(length * scale)) for length in frame.size)))
         key = hashlib.sha256(rgb.tobytes()).hexdigest()[:16]
-        self.pixels.fill(key, lambda _: rgb)
+        if key not in self.pixels:
+            self.pixels[key] = rgb
         return key
 
     def thin(self, items: Sequence[T]) -> list[T]:

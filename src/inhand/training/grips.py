@@ -1,6 +1,7 @@
 """How much each region looks like the thing in a hand, from geometry and contrast alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,7 +23,7 @@ class Hands:
     """Given that a cell is on a hand; so is `fingers`."""
     fingers: Array
 
-    @property
+    @cached_property
     def mask(self) -> Array:
         return self.anywhere >= 0.5
 

@@ -13,10 +13,10 @@ from inhand.core.types import HAND_CHANNEL, Array, Hand
 from inhand.datasets.masks import read_samples
 from inhand.regions.project import GRID
 from inhand.runtime.models import load_model
-from inhand.stages.locate import NetworkLocator, grey_map
+from inhand.stages.locate import MASK_LEVEL, NetworkLocator, as_bytes, grey_map
 from inhand.training.arms import sure_sides, unmarked_forearms
 from inhand.training.cache import Shelf, fingerprint
-from inhand.training.corpus import Corpus, Lesson, as_bytes
+from inhand.training.corpus import Corpus, Lesson
 from inhand.video.inputs import list_pictures
 from inhand.video.pictures import array_frame, read_picture, resize
 
@@ -49,7 +49,7 @@ def _learn_hands(corpus: Corpus, hand_sets: Sequence[Path], schedule: Schedule) 
             masks[corpus.pool.add(frame)] = resize(as_bytes(sample.read_mask(frame.size)), GRID)
 
     def target(key: str) -> Array:
-        return np.stack([masks[key], as_bytes(~unmarked_forearms(masks[key] >= 128))])
+        return np.stack([masks[key], as_bytes(~unmarked_forearms(masks[key] >= MASK_LEVEL))])
 
     keys = list(masks)
     content = [(key, fingerprint(mask.tobytes())) for key, mask in masks.items()]
@@ -81,7 +81,7 @@ def _learn_parts(corpus: Corpus, hands: Shelf, schedule: Schedule) -> Shelf:
 
     def target(key: str) -> Array:
         right, fingers, known = np.zeros((3, *GRID[::-1]), bool)
-        for hand, arm in sure_sides(hands[key][0] >= 128).items():
+        for hand, arm in sure_sides(hands[key][0] >= MASK_LEVEL).items():
             right |= arm.mask & (hand is Hand.RIGHT)
             fingers |= arm.fingers
             known |= arm.mask

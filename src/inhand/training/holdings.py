@@ -6,8 +6,9 @@ import numpy as np
 
 from inhand.core.types import Array, Hand
 from inhand.regions.project import Regions
+from inhand.stages.locate import as_bytes
 from inhand.training.cache import Shelf
-from inhand.training.corpus import Corpus, as_bytes
+from inhand.training.corpus import Corpus
 from inhand.training.grips import Hands, grip_scores, snap_to_regions, without_hands
 
 # A hand whose best region scores this much is as likely to be empty as not.
@@ -60,12 +61,12 @@ def pick_held(hands: Hands, things: Regions, grips: Array, prediction: Array | N
     """The paper's projection, with each region's mean weighed by how well it fits each grip."""
     objects = np.zeros((len(Hand), *hands.mask.shape), np.float32)
     trust, boost = np.ones((2, *hands.mask.shape), np.float32)
+    sums = None if prediction is None else things.sums(prediction)
     for row, (hand, scores) in enumerate(zip(Hand, grips, strict=True)):
-        if prediction is not None:
+        if sums is not None:
             # A mean alone would favour an object's surest part over the whole of it.
-            sums = things.sums(prediction)
             coverage = np.minimum(sums / sums[scores > 0.02].max(initial=1), 1)
-            scores = np.sqrt(scores * things.means(prediction) * coverage**0.3)
+            scores = np.sqrt(scores * (sums / things.areas) * coverage**0.3)
         odds = (scores / EVEN_ODDS_SCORE) ** SHARPNESS
         picked = things.paint(odds / (odds.max(initial=0) + 1))
         # Where no region fits, the proposer may have missed a thin or dark thing.

@@ -8,8 +8,9 @@ import numpy as np
 
 from inhand.core.recipe import RoundsRecipe
 from inhand.core.types import Array
+from inhand.stages.locate import as_bytes
 from inhand.training.cache import Shelf
-from inhand.training.corpus import Corpus, Learned, Lesson, as_bytes
+from inhand.training.corpus import Corpus, Learned, Lesson
 from inhand.training.seeds import Seed
 
 log = logging.getLogger(__name__)
@@ -21,8 +22,6 @@ class Round:
     learned: Learned
     labels: Shelf
     """What the next round would learn from: uint8 (2, H, W), the pseudo-label and its weights."""
-    change: float
-    """The share of the pseudo-labels' mass that this round moved."""
 
 
 def run_rounds(corpus: Corpus, seed: Seed, recipe: RoundsRecipe) -> list[Round]:
@@ -37,9 +36,10 @@ def run_rounds(corpus: Corpus, seed: Seed, recipe: RoundsRecipe) -> list[Round]:
         )
         latest[pathway] = corpus.learn(lesson)
         previous, labels = labels, _pseudo_labels(corpus, seed, latest[pathway].predictions)
-        rounds.append(Round(pathway, latest[pathway], labels, _change(corpus, previous, labels)))
-        log.info("%s: the pseudo-labels changed by %.0f%%", task, 100 * rounds[-1].change)
-        if rounds[-1].change < recipe.settled_below:
+        rounds.append(Round(pathway, latest[pathway], labels))
+        change = _change(corpus, previous, labels)
+        log.info("%s: the pseudo-labels changed by %.0f%%", task, 100 * change)
+        if change < recipe.settled_below:
             break
     return rounds
 
@@ -54,6 +54,7 @@ def _pseudo_labels(corpus: Corpus, seed: Seed, predictions: Shelf | None) -> She
 
 
 def _change(corpus: Corpus, before: Shelf, after: Shelf) -> float:
+    """The share of the pseudo-labels' mass that moved."""
     shared = either = 0
     for key in corpus.keys:
         old, new = before[key][0], after[key][0]
