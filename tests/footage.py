@@ -13,6 +13,7 @@ from PIL import Image
 
 from inhand.core.rle import Mask
 from inhand.core.types import OBJECT_CHANNEL, Hand, HandObservation, Observation, Size
+from inhand.regions.project import GRID
 from inhand.stages.hands import state_of
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -26,6 +27,12 @@ def pattern(index=0, size=(96, 64)):
     y, x = np.indices(size[::-1])
     rgb = np.dstack([x * 255 // size[0], y * 255 // size[1], (x + 3 * index) % 32 * 4])
     return rgb.astype(np.uint8)
+
+
+def box(left, top, right, bottom, size=GRID):
+    mask = np.zeros(size[::-1], bool)
+    mask[top:bottom, left:right] = True
+    return mask
 
 
 def write_clip(path, pictures, times=None, rate=30, prepare=None, **options):

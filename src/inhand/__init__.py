@@ -10,6 +10,7 @@ os.environ.update(
 )
 
 if TYPE_CHECKING:
+    from inhand.commands.adapt import adapt as adapt
     from inhand.commands.analyze import analyze as analyze
     from inhand.commands.analyze import analyze_batch as analyze_batch
     from inhand.commands.demo import demo as demo
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 # Names load on first use, which keeps `inhand --help` quick.
 _HOMES = {
+    "adapt": "commands.adapt",
     "analyze": "commands.analyze",
     "analyze_batch": "commands.analyze",
     "demo": "commands.demo",

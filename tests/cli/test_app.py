@@ -17,7 +17,7 @@ def watch(event, arguments):
         raise OSError("no network in this test")
 
 sys.addaudithook(watch)
-sys.modules.update(dict.fromkeys(["torch", "timm", "transformers", "onnx", "skimage"]))
+sys.modules.update(dict.fromkeys("torch timm transformers onnx skimage safetensors".split()))
 from inhand.cli.app import main
 main()
 """
@@ -36,10 +36,14 @@ def test_analyze_needs_no_torch_and_reports_to_nobody(clip, tmp_path):
     assert list((tmp_path / "home").iterdir()) == []
 
 
-def test_train_names_the_missing_extra(clip, tmp_path):
-    done = run_in_base_install("train", clip, "--out", "model", home=tmp_path / "home")
+@pytest.mark.parametrize(
+    ("command", "extra"),
+    [("train", "[train]"), ("adapt", "[train]"), ("analyze --model accurate", "[accurate]")],
+)
+def test_a_missing_extra_is_named(clip, tmp_path, command, extra):
+    done = run_in_base_install(*command.split(), clip, "--out", "model", home=tmp_path / "home")
     assert done.returncode == 2
-    assert "[train]" in done.stderr
+    assert extra in done.stderr
 
 
 def test_no_hands_give_no_bouts(tmp_path):
@@ -60,6 +64,10 @@ def test_no_hands_give_no_bouts(tmp_path):
         ("analyze clip.mp4 --out notes.mp4", "cannot write"),
         ("evaluate .", "images"),
         ("train clip.mp4 --out model --recipe huge", "no such recipe"),
+        ("train --out model", "nothing to train on"),
+        ("train clip.mp4 --out model --gaze notes.mp4", "no column is named"),
+        ("adapt clip.mp4 --out model --minutes 0", "more than 0 minutes"),
+        ("adapt clip.mp4 --out notes.mp4/model", "a file is in the way"),
         ("", "command"),
     ],
 )
@@ -81,4 +89,4 @@ def test_doctor_finds_the_runtime_and_the_models():
     done = run("doctor")
     assert done.returncode == 0
     assert "OpenVINO" in done.stdout
-    assert done.stdout.count("checksum good") == 2
+    assert done.stdout.count("checksum good") == 3

@@ -61,6 +61,16 @@ def test_visor_by_the_reference_scorer(tmp_path):
     reference = json.loads(subprocess.check_output(command))
     ours = inhand.evaluate(visor).figures()
     assert {name: ours[name] for name in reference} == pytest.approx(reference, abs=0.0011)
-    assert reference["mf"] >= 0.62
-    assert reference["ap"] >= 0.62
-    assert reference["iou"] >= 0.40
+    assert reference["mf"] >= 0.66
+    assert reference["ap"] >= 0.68
+    assert reference["iou"] >= 0.45
+
+
+@needs_real_data
+@pytest.mark.parametrize(
+    ("model", "mf", "iou"), [("label-free", 0.74, 0.54), ("accurate", 0.76, 0.52)]
+)
+def test_the_other_shipped_models_keep_their_figures(model, mf, iou):
+    scores = inhand.evaluate(SHARED / "data/visor", model=model)
+    assert scores.mf >= mf
+    assert scores.iou >= iou

@@ -1,23 +1,31 @@
+import json
+import shutil
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from footage import pattern, write_clip, write_picture
+from PIL import Image
 from transformers import Dinov2Config, Dinov2Model
 
 import inhand
 from inhand.core.progress import silent
-from inhand.core.recipe import RegionsRecipe, load_recipe
+from inhand.core.recipe import RegionsRecipe, Schedule, load_recipe
 from inhand.core.types import Size
-from inhand.nets.student import Deployed, Student
+from inhand.datasets.gaze import Gaze
+from inhand.nets.deployed import Deployed
+from inhand.nets.student import Student
 from inhand.regions.project import GRID
 from inhand.runtime.models import load_model
 from inhand.runtime.openvino import Runner
 from inhand.training import loop
 from inhand.training.corpus import Corpus
+from inhand.training.engine import Job
 from inhand.training.export import restore_weights
 from inhand.training.frames import FramePool
 from inhand.training.proposers import SamProposer
-from inhand.training.seeds import Cues
+from inhand.training.seeds import make_seed
 from inhand.training.vsn import run_rounds
 from inhand.video import scene
 from inhand.video.inputs import find_recordings
@@ -56,12 +64,13 @@ def recipe(tiny, tmp_path):
     return tmp_path / "tiny.toml"
 
 
-def rounds_of(recipe, source, cache):
+def rounds_of(recipe, source, cache, gaze=None):
     settings = load_recipe(recipe)
     pool = FramePool(cache, settings.frames)
     keys = pool.add_recordings(find_recordings(source), silent)
     corpus = Corpus(loop.Run(cache, 0, CPU, silent), pool, keys, settings.backbone)
-    return keys, run_rounds(corpus, Cues(corpus, settings, ()).seed, settings.rounds)
+    seed = make_seed(Job(settings, cache, gaze=gaze or {}).cues(corpus))
+    return keys, run_rounds(corpus, seed, settings.rounds)
 
 
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(demo, recipe, tmp_path, monkeypatch):
@@ -105,6 +114,17 @@ def test_pathways_alternate_and_find_the_held_carton(demo, recipe, tmp_path):
     assert not rounds[-1].labels[keys[0]][0].any()
 
 
+def test_gaze_marks_the_carton_before_any_hand_touches_it(demo, recipe, tmp_path):
+    recipe.write_text(recipe.read_text() + "most = 1")
+    carton = resize(scene.draw(0)[1].astype(np.float32), GRID) > 0.5
+    y, x = np.argwhere(carton).mean(axis=0) / GRID[::-1]
+    gaze = Gaze(np.array([(time_s, x, y) for time_s in np.arange(0, 0.5, 0.02)]))
+    keys, (only,) = rounds_of(recipe, demo.source, tmp_path / "cache", {demo.source: gaze})
+    label = only.labels[keys[0]][0] > 0
+    assert label.sum() > 0.1 * carton.sum()
+    assert carton[label].mean() > 0.8
+
+
 def test_the_prior_seed_needs_no_hands_and_stops_when_settled(clip, recipe, tmp_path):
     recipe.write_text(recipe.read_text() + 'settled_below = 0.99\n[seed]\nkind = "prior"')
     keys, (only,) = rounds_of(recipe, clip, tmp_path / "cache")
@@ -136,7 +156,8 @@ def test_a_shipped_network_turns_back_into_the_student_that_made_it():
     restore_weights(student, model.network)
     rgb = resize(scene.draw(3)[0], Size(384, 224))
     with torch.inference_mode():
-        maps = Deployed(student).eval()(torch.from_numpy(rgb)[None])[0].numpy()
+        deployed = Deployed(student, load_recipe("label-free")).eval()
+        maps = deployed(torch.from_numpy(rgb)[None])[0].numpy()
     assert maps.max() > 0.9
     assert np.abs(maps - Runner(model.network).run(rgb)).mean() < 0.002
 
@@ -148,3 +169,62 @@ def test_training_can_start_from_a_model_and_keeps_its_terms(demo, recipe, tmp_p
     assert card.sources[1:] == load_model("fast").card.sources
     analysis = inhand.analyze(demo.source, tmp_path / "out", model=tmp_path / "model", rate=1)
     assert [bout.hand for bout in analysis.bouts] == ["right"]
+
+
+def test_labels_teach_a_model_another_object_and_a_guide_joins_it(recipe, tmp_path):
+    corner = np.zeros(scene.draw(0)[1].shape, bool)
+    corner[-len(corner) // 2 :, : len(corner) // 2] = True
+    for time_s in (2, 3):
+        rgb = scene.draw(time_s)[0].copy()
+        rgb[corner] = (0, 0, 255)
+        write_picture(tmp_path / f"set/images/{time_s}.png", rgb)
+        write_picture(tmp_path / f"set/objects/{time_s}.png", corner)
+    text = recipe.read_text().replace("steps = 6,", "steps = 80, input_area = 8192,")
+    recipe.write_text(text + "[guide]\nsteps = 60\nbatch = 2\nside = 196\n")
+    card = inhand.train(
+        [], tmp_path / "model", recipe=recipe, labels=tmp_path / "set", init="label-free"
+    )
+    assert not card.label_free
+    before, after = (
+        inhand.evaluate(tmp_path / "set", model=model).ap
+        for model in ("label-free", tmp_path / "model")
+    )
+    assert before < 0.3 < 0.8 < after
+
+    # The backbone's weights are not in the model, and others are not taken in their place.
+    changed = card.model_copy(update={"backbone": card.backbone.model_copy(update={"sha256": "0"})})
+    (tmp_path / "model/card.json").write_text(changed.model_dump_json())
+    with pytest.raises(inhand.InputError, match="not the file that this model was trained with"):
+        inhand.evaluate(tmp_path / "set", model=tmp_path / "model")
+
+
+def test_adapting_finds_where_the_hands_work_and_leaves_no_frames_behind(demo, recipe, tmp_path):
+    start = shutil.copytree(load_model("fast").folder, tmp_path / "start")
+    card = json.loads((start / "card.json").read_text())
+    card["recipe"] |= load_recipe(recipe).model_dump(include={"backbone", "regions"})
+    (start / "card.json").write_text(json.dumps(card))
+    left_handed = write_clip(
+        tmp_path / "left.mp4",
+        (scene.draw(2 + index / 15)[0][:, ::-1].copy() for index in range(30)),
+    )
+    adapted = inhand.adapt(left_handed, tmp_path / "out/mine", minutes=0.1, init=start)
+    assert adapted.card.recipe["seed"]["centre_xy"][0] < 0.5
+    assert adapted.card.sha256 != card["sha256"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        "mine",
+        adapted.sheet.name,
+    ]
+    assert Image.open(adapted.sheet).width > 1000
+    analysis = inhand.analyze(left_handed, tmp_path / "results", model=tmp_path / "out/mine")
+    assert [bout.hand for bout in analysis.bouts] == ["left"]
+
+
+def test_a_fit_hurries_to_meet_its_deadline(tmp_path, monkeypatch):
+    clock = iter(range(10**6))
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    steps = []
+    run = loop.Run(tmp_path, 0, CPU, lambda task, done, total: steps.append(done), deadline=100)
+    schedule = Schedule(steps=10**5)
+    run.fit("", "", lambda: torch.nn.Linear(1, 1), lambda net, _: net.bias.sum(), schedule)
+    assert len(steps) < 100
+    assert steps[-1] > 0.9 * schedule.steps

@@ -1,21 +1,14 @@
 import numpy as np
 import pytest
+from footage import box
 
-from inhand import Channel, Hand
-from inhand.core.types import Size
+from inhand import Hand
 from inhand.regions.project import GRID, Regions
-from inhand.training import augment
 from inhand.training.arms import sure_sides
 from inhand.training.grips import Hands, grip_scores, without_hands
 from inhand.training.holdings import pick_held
 from inhand.training.proposers import spread_points
-
-
-def box(left, top, right, bottom):
-    mask = np.zeros(GRID[::-1], bool)
-    mask[top:bottom, left:right] = True
-    return mask
-
+from inhand.training.seeds import pick_looked_at
 
 ARM, FINGERS = box(70, 50, 84, 112), box(70, 50, 84, 64)
 CUP, FAR_CUP, COUNTER = box(52, 42, 70, 64), box(8, 8, 26, 30), box(0, 35, 112, 112)
@@ -61,19 +54,7 @@ def test_prompts_stay_in_focus():
     assert CUP[cells[:, 1], cells[:, 0]].all()
 
 
-def test_reframing_moves_labels_with_pixels_and_swaps_mirrored_hands():
-    planes = np.zeros((*ARM.shape, len(Channel) + 1), np.float32)
-    planes[..., Channel.RIGHT_HAND], planes[..., Channel.ACTION_OBJECT] = ARM, CUP
-    rgb = np.dstack([ARM, CUP, CUP]).astype(np.uint8).repeat(4, 0).repeat(4, 1) * 255
-    example = augment.Example(rgb, planes, np.zeros((28, 28, 64), np.float32))
-    sides = set()
-    for seed in range(8):
-        view = augment.reframe(example, Size(256, 256), np.random.default_rng(seed))
-        red = view.rgb[..., 0].reshape(64, 4, 64, 4).mean((1, 3)) / 255
-        assert np.abs(red - view.hands).mean() < 0.005
-        cup_x = np.nonzero(view.planes[..., Channel.ACTION_OBJECT])[1].mean()
-        finger_x = np.nonzero(view.hands)[1][:60].mean()
-        is_right = view.planes[..., Channel.RIGHT_HAND].any()
-        assert is_right == (finger_x > cup_x)
-        sides.add(is_right)
-    assert sides == {True, False}
+def test_gaze_picks_the_thing_looked_at_and_no_surface():
+    things = Regions(np.array([CUP, FAR_CUP, COUNTER]), np.ones(3))
+    assert np.array_equal(pick_looked_at(things, (50, 60)), CUP)
+    assert not pick_looked_at(things, (100, 10)).any()

@@ -27,17 +27,26 @@ class Device(StrEnum):
     CUDA = "cuda"
 
 
+MODELS = "fast, accurate, label-free"
+LABELLED_SET = "A folder with images/ and objects/, or a COCO, VISOR or EgoHOS set."
+
 Inputs = Annotated[
     list[Path], Argument(metavar="INPUT...", help="Videos, folders of videos, folders of frames.")
 ]
 Results = Annotated[Path, Option(metavar="DIR", help="Each recording gets a folder here.")]
+NewModel = Annotated[Path, Option(metavar="MODEL", help="The folder for the new model.")]
+GazeFiles = Annotated[
+    list[Path] | None,
+    Option(metavar="PATH", help="A Pupil, Tobii or EGTEA gaze export, or a folder with some."),
+]
+TrainingDevice = Annotated[Device, Option(help="Where training runs.")]
 
 
 @app.command()
 def analyze(
     inputs: Inputs,
     out: Results = Path("results"),
-    model: Annotated[str, Option(help="fast, label-free, or a model's folder.")] = "fast",
+    model: Annotated[str, Option(help=f"{MODELS}, or a model's folder.")] = "fast",
     rate: Annotated[
         float | None, Option(metavar="HZ", help="Analyse this many frames a second, not all.")
     ] = None,
@@ -82,8 +91,8 @@ def demo(out: Results = Path("results")) -> None:
 
 @app.command()
 def evaluate(
-    labelled: Annotated[Path, Argument(metavar="SET", help="A folder with images/ and objects/.")],
-    model: Annotated[str, Option(help="fast, label-free, prior, or a model's folder.")] = "fast",
+    labelled: Annotated[Path, Argument(metavar="SET", help=LABELLED_SET)],
+    model: Annotated[str, Option(help=f"{MODELS}, prior, or a folder.")] = "fast",
     listing: Annotated[
         Path | None, Option("--list", help="The names to score (portable.txt, or all).")
     ] = None,
@@ -101,28 +110,60 @@ def evaluate(
 
 @app.command()
 def train(
-    inputs: Inputs,
-    out: Annotated[Path, Option(metavar="MODEL", help="The folder for the new model.")],
-    recipe: Annotated[str, Option(help="hands, prior, label-free, or a TOML file.")] = "hands",
+    out: NewModel,
+    inputs: Annotated[
+        list[Path] | None, Argument(metavar="[INPUT]...", help="Unlabelled videos and pictures.")
+    ] = None,
+    recipe: Annotated[
+        str | None, Option(help="hands (the default), tune (with --init), prior, or a TOML file.")
+    ] = None,
+    labels: Annotated[list[Path] | None, Option(metavar="SET", help=LABELLED_SET)] = None,
     hands: Annotated[
         list[Path] | None,
         Option(metavar="SET", help="A folder with images/ and hands/ to learn hands from."),
     ] = None,
+    gaze: GazeFiles = None,
     init: Annotated[str | None, Option(metavar="M", help="A model to start from.")] = None,
     cache: Annotated[
         Path | None, Option(metavar="DIR", help="For features, regions, checkpoints (MODEL.cache).")
     ] = None,
-    device: Annotated[Device, Option(help="Where training runs.")] = Device.AUTO,
+    device: TrainingDevice = Device.AUTO,
 ) -> None:
-    """Train a model without object labels. Run it again to resume."""
+    """Train a model, with or without labels. Run it again to resume."""
     with progress_display() as progress:
         inhand.train(
-            inputs,
+            inputs or (),
             out,
             recipe=recipe,
+            labels=labels or (),
+            gaze=gaze or (),
             hands=hands or (),
             init=init,
             cache=cache,
+            device=device,
+            progress=progress,
+        )
+
+
+@app.command()
+def adapt(
+    inputs: Inputs,
+    out: NewModel,
+    minutes: Annotated[float, Option(metavar="N", help="The most that it should take.")] = 15,
+    init: Annotated[
+        str, Option("--init", "--model", metavar="M", help="The model to adapt.")
+    ] = "fast",
+    gaze: GazeFiles = None,
+    device: TrainingDevice = Device.AUTO,
+) -> None:
+    """Tune a model to your own unlabelled footage."""
+    with progress_display() as progress:
+        inhand.adapt(
+            inputs,
+            out,
+            minutes=minutes,
+            init=init,
+            gaze=gaze or (),
             device=device,
             progress=progress,
         )

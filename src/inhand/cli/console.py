@@ -25,6 +25,7 @@ def show_messages() -> None:
     # Loading part of a pretrained network is intended, but these two warn about it.
     logging.getLogger("timm").setLevel(logging.ERROR)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")
 
 
 @contextmanager

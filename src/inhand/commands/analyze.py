@@ -21,7 +21,7 @@ from inhand.pipeline.analyze import observe_footage
 from inhand.runtime.models import load_model
 from inhand.stages.bouts import BoutTracker
 from inhand.stages.locate import NetworkLocator
-from inhand.video.inputs import Recording, find_recordings
+from inhand.video.inputs import Paths, Recording, find_recordings
 from inhand.video.pictures import DEFAULT_RATE
 
 log = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ def analyze(
     Args:
         path: A video, a picture, or a folder of frames.
         out: The result goes in a folder here that is named after the recording.
-        model: "fast", "label-free", or a model's folder.
+        model: "fast", "accurate", "label-free", or a model's folder.
         rate: Analyse this many frames a second, in place of every frame.
         stills: The folder's pictures are unrelated: no smoothing, no bouts.
         picture_rate: Frames a second in a folder of frames. 30 unless given.
@@ -71,7 +71,7 @@ def analyze(
 
 
 def analyze_batch(
-    paths: Iterable[str | Path] | str | Path,
+    paths: Paths,
     out: str | Path = "results",
     *,
     model: str | Path = "fast",

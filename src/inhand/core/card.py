@@ -15,6 +15,13 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     terms: str = "Not stated"
 
 
+class Download(BaseModel, frozen=True):
+    """Pretrained weights that a network needs and does not hold."""
+
+    name: str
+    sha256: str
+
+
 class ModelCard(BaseModel):
     format_version: int = MODEL_FORMAT
     name: str
@@ -22,6 +29,7 @@ class ModelCard(BaseModel):
     input_area: PositiveInt
     """Pixels in the network's input, whatever the picture's shape."""
     sha256: str
+    backbone: Download | None = None
     training_frames: int
     sources: list[Source]
     recipe: dict[str, Any]

@@ -5,7 +5,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 
 from inhand.core.card import Source
 from inhand.core.errors import InputError
@@ -30,7 +38,7 @@ class FramesRecipe(Section):
 
 
 class Schedule(Section):
-    steps: PositiveInt
+    steps: NonNegativeInt
     batch: PositiveInt = 16
     learning_rate: PositiveFloat = 3e-3
     weight_decay: Annotated[float, Field(ge=0)] = 0.05
@@ -50,7 +58,7 @@ class RegionsRecipe(Section):
 
 
 class StudentRecipe(Schedule):
-    steps: PositiveInt = 2000
+    steps: NonNegativeInt = 2000
     learning_rate: PositiveFloat = 2e-3
     encoder: str = "mobilenetv4_conv_small.e2400_r224_in1k"
     pretrained: bool = True
@@ -58,12 +66,27 @@ class StudentRecipe(Schedule):
     training_area: PositiveInt = 352 * 192
     moved_share: Share = 0.2
     clutter_share: Share = 0.3
+    kept_share: Share = 0
+
+
+class GuideRecipe(Schedule):
+    steps: NonNegativeInt = 0
+    side: Annotated[int, Field(gt=0, multiple_of=14)] = 308
+    share: Share = 0.5
+
+
+class BiasRecipe(Section):
+    """Added to the logits as a model is exported."""
+
+    object: float = 0.7
+    holding: float = 0
 
 
 class SeedRecipe(Section):
-    kind: Literal["hands", "prior"] = "hands"
+    kind: Literal["hands", "prior", "model"] = "hands"
     centre_xy: tuple[Share, Share] = PRIOR_CENTRE_XY
     sigma: PositiveFloat = PRIOR_SIGMA
+    prior_share: Share = 0
 
 
 class HandsRecipe(Section):
@@ -90,7 +113,9 @@ class Recipe(Section):
     regions: RegionsRecipe = RegionsRecipe()
     rounds: RoundsRecipe = RoundsRecipe()
     student: StudentRecipe = StudentRecipe()
-    sources: tuple[Source, ...] = ()
+    guide: GuideRecipe = GuideRecipe()
+    bias: BiasRecipe = BiasRecipe()
+    sources: tuple[Source, ...] = (Source(name="The footage given for training"),)
 
 
 def load_recipe(name: str | Path) -> Recipe:
@@ -100,14 +125,17 @@ def load_recipe(name: str | Path) -> Recipe:
     if not path.is_file():
         raise InputError(f"{name}: no such recipe; use {', '.join(shipped)} or a TOML file")
     try:
-        changes = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Recipe.model_validate(_overlay(Recipe().model_dump(), changes))
+        return with_changes(Recipe(), **tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
         first = error.errors()[0]
         cause = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
         raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {cause}") from error
     except ValueError as error:
         raise InputError(f"{path}: not TOML in UTF-8: {error}") from error
+
+
+def with_changes(recipe: Recipe, /, **changes: Any) -> Recipe:
+    return Recipe.model_validate(_overlay(recipe.model_dump(), changes))
 
 
 def _overlay(defaults: Any, changes: Any) -> Any:

@@ -44,6 +44,10 @@ class Channel(IntEnum):
 
 HAND_CHANNEL = {Hand.LEFT: Channel.LEFT_HAND, Hand.RIGHT: Channel.RIGHT_HAND}
 OBJECT_CHANNEL = {Hand.LEFT: Channel.LEFT_OBJECT, Hand.RIGHT: Channel.RIGHT_OBJECT}
+HOLDING_CHANNEL = {Hand.LEFT: len(Channel), Hand.RIGHT: len(Channel) + 1}
+"""Two flat maps after those of `Channel`: whether each hand, if in view, holds something."""
+MIRRORED_MAPS = [0, 2, 1, 4, 3, 6, 5]
+"""The order of all those maps once left and right are swapped."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +85,8 @@ class Locator(Protocol):
     def locate(self, frame: Frame) -> Array:
         """float32 (channels, height, width) probabilities on a grid that spans the picture.
 
-        The channels follow `Channel`; a baseline may give only the first. Safe to call from
-        several threads at once.
+        The channels follow `Channel` and `HOLDING_CHANNEL`; a baseline may give only the first.
+        Safe to call from several threads at once.
         """
 
 

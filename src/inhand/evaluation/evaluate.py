@@ -8,7 +8,7 @@ from statistics import fmean
 from inhand.core.errors import InputError
 from inhand.core.progress import Progress
 from inhand.core.types import Channel, Locator
-from inhand.datasets.masks import Sample
+from inhand.datasets.samples import Sample
 from inhand.evaluation.metrics import Tally
 from inhand.pipeline.ahead import map_ahead
 from inhand.stages.locate import grey_map
@@ -43,7 +43,7 @@ def score_locator(
     def count(sample: Sample) -> Tally:
         frame = read_picture(sample.picture)
         grey = grey_map(locator.locate(frame)[Channel.ACTION_OBJECT], frame.size)
-        return Tally.of(grey, sample.read_mask(frame.size))
+        return Tally.of(grey, sample.read(frame.size).objects)
 
     by_sequence: dict[str, Tally] = defaultdict(Tally)
     ious = []

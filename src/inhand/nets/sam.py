@@ -1,4 +1,4 @@
-"""Regions from SAM 2.1, prompted with single points."""
+"""Regions from SAM 2.1, prompted with points or boxes."""
 
 import numpy as np
 import torch
@@ -24,13 +24,31 @@ class Sam:
     @torch.inference_mode()
     def segment(self, rgb: Array, points: Array) -> tuple[Array, Array]:
         """Three masks (side/4, side/4) and their qualities for each point, an (x, y) share."""
-        embeddings = self.net.get_image_embeddings(normalise(as_batch(rgb, self.device)))
-        prompts = torch.tensor(points * self.side, dtype=torch.float32, device=self.device)
+        embeddings = self._embed(rgb)
         masks, quality = [], []
-        for some in prompts.split(PROMPTS_AT_ONCE):
+        for some in self._in_pixels(points).split(PROMPTS_AT_ONCE):
             found = self.net(image_embeddings=embeddings, input_points=some[None, :, None])
             logits = found.pred_masks.flatten(0, 2)
             stability = (logits > 1).sum((1, 2)) / (logits > -1).sum((1, 2)).clamp(min=1)
             masks.append((logits > 0).cpu().numpy())
             quality.append((found.iou_scores.flatten() * stability.sqrt()).cpu().numpy())
         return np.concatenate(masks), np.concatenate(quality)
+
+    @torch.inference_mode()
+    def outline(self, rgb: Array, boxes: Array, points: Array) -> tuple[Array, Array]:
+        """Logits (things, 3, side/4, side/4) and qualities, from a box and a point in each thing.
+
+        Boxes are (left, top, right, bottom) shares.
+        """
+        found = self.net(
+            image_embeddings=self._embed(rgb),
+            input_boxes=self._in_pixels(boxes)[None],
+            input_points=self._in_pixels(points)[None, :, None],
+        )
+        return found.pred_masks[0].cpu().numpy(), found.iou_scores[0].cpu().numpy()
+
+    def _embed(self, rgb: Array) -> list[torch.Tensor]:
+        return self.net.get_image_embeddings(normalise(as_batch(rgb, self.device)))
+
+    def _in_pixels(self, shares: Array) -> torch.Tensor:
+        return torch.tensor(shares * self.side, dtype=torch.float32, device=self.device)

@@ -1,12 +1,11 @@
 """The small network that ships: a mobile encoder, and a decoder that knows where it is."""
 
-from enum import IntEnum
-
 import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inhand.nets.logits import Logit
 from inhand.nets.pathway import Mixer, coordinates
 from inhand.nets.pixels import normalise
 
@@ -14,16 +13,6 @@ WIDTHS = (24, 48, 96, 128)
 """Of the decoder, at strides 4, 8, 16 and 32."""
 MIMIC_CHANNELS = 64
 FROZEN_STAGES = 1
-
-
-class Logit(IntEnum):
-    """What the network learns. The last three are conditional, so each is a small problem."""
-
-    OBJECT = 0
-    HAND = 1
-    HAND_IS_RIGHT = 2
-    OBJECT_IN_LEFT = 3
-    OBJECT_IN_RIGHT = 4
 
 
 class Student(nn.Module):
@@ -70,9 +59,9 @@ class Student(nn.Module):
         context = self.place(coordinates(hidden)) + self.scene(hidden.mean((2, 3), keepdim=True))
         decoded = [self.mix[3](hidden + context)]
         for level in (2, 1, 0):
-            above = _enlarge(self.narrow[level](decoded[-1]), 2)
+            above = enlarge(self.narrow[level](decoded[-1]), 2)
             decoded.append(self.mix[level](above + self.lateral[level](levels[level])))
-        return self.fine(decoded[3]) + _enlarge(self.coarse(decoded[1]), 4), decoded[1]
+        return self.fine(decoded[3]) + enlarge(self.coarse(decoded[1]), 4), decoded[1]
 
     def _encode(self, pixels: Tensor) -> list[Tensor]:
         levels = [self.stem(pixels)]
@@ -81,24 +70,9 @@ class Student(nn.Module):
         return levels
 
 
-class Deployed(nn.Module):
-    """uint8 (N, H, W, 3) RGB to the probabilities of `Channel`, at stride 4."""
-
-    def __init__(self, student: Student) -> None:
-        super().__init__()
-        self.student = student
-
-    def forward(self, rgb: Tensor) -> Tensor:
-        logits, _ = self.student(rgb.float().permute(0, 3, 1, 2))
-        found, hand, right, in_left, in_right = logits.sigmoid().split(1, dim=1)
-        return torch.cat(
-            [found, hand * (1 - right), hand * right, found * in_left, found * in_right], dim=1
-        )
-
-
 def _project(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Conv2d(inputs, outputs, 1, bias=False), nn.BatchNorm2d(outputs))
 
 
-def _enlarge(features: Tensor, factor: int) -> Tensor:
+def enlarge(features: Tensor, factor: int) -> Tensor:
     return functional.interpolate(features, scale_factor=factor, mode="bilinear")

@@ -15,3 +15,12 @@ def gaussian(
         for length, centre in zip(size, centre_xy, strict=True)
     )
     return np.outer(y, x).astype(np.float32)
+
+
+def centre_of(mass: Array) -> tuple[float, float]:
+    """A map's centre of mass, as shares of its width and height."""
+    x, y = (
+        float(np.average((np.arange(len(profile)) + 0.5) / len(profile), weights=profile))
+        for profile in (mass.sum(axis=0), mass.sum(axis=1))
+    )
+    return round(x, 3), round(y, 3)

@@ -13,7 +13,7 @@ from inhand.core.stored import read_versioned
 CARD_FILE = "card.json"
 NETWORK_FILE = "network.onnx"
 SHIPPED = Path(str(files("inhand") / "models"))
-NAMED = {"fast": SHIPPED / "label-free", "label-free": SHIPPED / "label-free"}
+NAMED = {name: SHIPPED / name for name in ("fast", "accurate", "label-free")}
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,14 @@ def load_model(name: str | Path) -> Model:
     if checksum(network) != card.sha256:
         raise InputError(f"{folder / NETWORK_FILE} does not match its card; {remedy}")
     return Model(folder, card, network)
+
+
+def check_destination(out: str | Path) -> Path:
+    """Refuses a wrong place for a model before the work, not after it."""
+    folder = Path(out)
+    if any(part.is_file() for part in (folder, *folder.parents)):
+        raise InputError(f"{folder}: a file is in the way, and a model needs a folder")
+    return folder
 
 
 def save_model(model: Model) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from collections.abc import Mapping
 
 import openvino as ov
 
@@ -15,9 +16,15 @@ MOST_STREAMS = 8
 class Runner:
     """Each calling thread runs a picture of its own, which beats sharing one between cores."""
 
-    def __init__(self, network: bytes) -> None:
+    def __init__(self, network: bytes, weights: Mapping[str, Array] | None = None) -> None:
+        """The network's inputs after the first are weights, which `weights` gives by name."""
         self._core = ov.Core()
         self._model = self._core.read_model(network)
+        for weight in self._model.get_parameters()[1:]:
+            values = ov.op.Constant((weights or {})[weight.get_friendly_name()])
+            for reader in weight.output(0).get_target_inputs():
+                reader.replace_source_output(values.output(0))
+            self._model.remove_parameter(weight)
         self._lock = threading.Lock()
         self._compiled = functools.lru_cache(SHAPES_KEPT)(self._compile)
 

@@ -5,6 +5,7 @@ import numpy as np
 from inhand.core.rle import Mask
 from inhand.core.types import (
     HAND_CHANNEL,
+    HOLDING_CHANNEL,
     OBJECT_CHANNEL,
     Array,
     Channel,
@@ -17,9 +18,8 @@ from inhand.core.types import (
 )
 from inhand.stages.locate import MASK_LEVEL, grey_map
 
-# Shares of the picture that must look like a hand, or like its object, for one to count.
+# The share of the picture that must look like a hand for one to count.
 SMALLEST_HAND = 0.002
-SMALLEST_OBJECT = 0.0005
 SAME_OBJECT_IOU = 0.5
 # Maps come at a quarter of the network's input size, and masks are cut at that size.
 MASK_SCALE = 4
@@ -35,8 +35,9 @@ def observe(frame: Frame, maps: Array) -> Observation:
     }
     hands = {}
     for hand in Hand:
-        seen = _strength(maps[HAND_CHANNEL[hand]], SMALLEST_HAND)
-        holding = _strength(maps[OBJECT_CHANNEL[hand]], SMALLEST_OBJECT)
+        # Squared, because wood reaches one half at times, and real hands go far above it.
+        seen = _strength(maps[HAND_CHANNEL[hand]], SMALLEST_HAND) ** 2
+        holding = float(maps[HOLDING_CHANNEL[hand], 0, 0])
         hands[hand] = HandObservation(seen, holding, state_of(seen, holding))
     return Observation(
         frame.file, frame.index, frame.time_s, frame.duration_s, frame.size, hands, masks

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from inhand.core.types import Array, Frame, Size
+from inhand.runtime.backbone import load_weights
 from inhand.runtime.models import Model
 from inhand.runtime.openvino import Runner
 from inhand.runtime.preprocess import input_size
@@ -14,7 +15,7 @@ MASK_LEVEL = 128
 class NetworkLocator:
     def __init__(self, model: Model) -> None:
         self.card = model.card
-        self._runner = Runner(model.network)
+        self._runner = Runner(model.network, load_weights(self.card.backbone))
 
     def locate(self, frame: Frame) -> Array:
         return self._runner.run(frame.rgb(input_size(frame.size, self.card.input_area)))

@@ -10,6 +10,7 @@ from inhand.core.recipe import BackboneRecipe
 from inhand.core.types import Array, Size
 from inhand.nets.dino import Dino
 from inhand.nets.pathway import Pathway
+from inhand.nets.pixels import as_batch
 from inhand.video.pictures import resize
 
 
@@ -29,10 +30,12 @@ class DinoBackbone:
 
     @cached_property
     def _dino(self) -> Dino:
-        return Dino(self.recipe.weights, self.device)
+        return Dino(self.recipe.weights).to(self.device).eval()
 
+    @torch.inference_mode()
     def features(self, rgb: Array) -> Array:
-        return self._dino(resize(rgb, Size(self.recipe.side, self.recipe.side)))
+        square = resize(rgb, Size(self.recipe.side, self.recipe.side))
+        return self._dino(as_batch(square, self.device))[0].half().cpu().numpy()
 
     def pathway(self, channels: int, spatial: bool, outputs: int = 1) -> nn.Module:
         return Pathway(channels, spatial, outputs)

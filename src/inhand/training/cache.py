@@ -33,3 +33,30 @@ class Shelf:
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.npy"
+
+
+class Catalogue:
+    """One array for each key, for arrays whose causes have no name, such as a user's labels."""
+
+    def __init__(self, cache: Path, kind: str) -> None:
+        self._shelf = Shelf(cache, kind)
+        self._entries: dict[str, str] = {}
+
+    @property
+    def keys(self) -> list[str]:
+        return list(self._entries)
+
+    @property
+    def name(self) -> str:
+        return fingerprint(self._entries)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries
+
+    def __getitem__(self, key: str) -> Array:
+        return self._shelf[self._entries[key]]
+
+    def __setitem__(self, key: str, array: Array) -> None:
+        entry = self._entries[key] = hashlib.sha256(array.tobytes()).hexdigest()[:16]
+        if entry not in self._shelf:
+            self._shelf[entry] = array

@@ -1,41 +1,46 @@
-"""Teaches the small network what the pathways, the regions and the hand finder know together."""
+"""Teaches the small network its targets, and the backbone's view of each picture."""
 
 import numpy as np
-import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
 from inhand.core.recipe import StudentRecipe
 from inhand.core.types import Array, Channel, Size
-from inhand.nets.student import MIMIC_CHANNELS, Logit, Student
+from inhand.nets.student import MIMIC_CHANNELS, Student
 from inhand.runtime.models import Model
 from inhand.runtime.preprocess import input_size
 from inhand.stages.locate import MASK_LEVEL
 from inhand.training import augment
 from inhand.training.augment import Example
-from inhand.training.cache import Shelf, fingerprint
+from inhand.training.cache import Catalogue, Shelf, fingerprint
 from inhand.training.corpus import Corpus
 from inhand.training.export import restore_weights
-from inhand.training.holdings import PLAIN_WEIGHT
-from inhand.training.loop import weighted_bce
+from inhand.training.targets import target_loss
 
 SHAPES = (Size(16, 9), Size(16, 9), Size(4, 3), Size(1, 1))
 FRAMES_FOR_PCA = 200
-LOSS_WEIGHTS = {
-    Logit.OBJECT: 4.0,
-    Logit.HAND: 2.0,
-    Logit.HAND_IS_RIGHT: 0.4,
-    Logit.OBJECT_IN_LEFT: 0.2,
-    Logit.OBJECT_IN_RIGHT: 0.2,
-}
-MIMIC_WEIGHT = 1.5
+MIMIC_WEIGHT = 1.0
+STRANGER_SHARE = 0.1
+SLEEVE_SHARE = 0.15
+RECOLOURED_SHARE = 0.3
+SKIN_PATCH_SHARE = 0.25
 
 
-def distil(corpus: Corpus, labels: Shelf, recipe: StudentRecipe, start: Model | None) -> Student:
-    """`labels` holds uint8 (channels, H, W) in the order of `Channel`, then weights."""
+def distil(
+    corpus: Corpus, targets: Catalogue, recipe: StudentRecipe, start: Model | None
+) -> Student:
     run = corpus.run
-    examples = Examples(corpus, labels, recipe)
+
+    def build() -> Student:
+        student = Student(recipe.encoder, recipe.pretrained)
+        if start:
+            restore_weights(student, start.network)
+        return student
+
+    if not recipe.steps:
+        return build().eval()
+    examples = Examples(corpus, targets, recipe)
 
     def loss(student: Student, random: Generator) -> Tensor:
         size = input_size(SHAPES[random.integers(len(SHAPES))], recipe.training_area)
@@ -46,54 +51,67 @@ def distil(corpus: Corpus, labels: Shelf, recipe: StudentRecipe, start: Model | 
         )
         logits, hidden = student(rgb)
         unlike = 1 - functional.cosine_similarity(student.mimic(hidden), features).mean()
-        return _mask_loss(logits, planes) + MIMIC_WEIGHT * unlike
+        return target_loss(logits, planes) + MIMIC_WEIGHT * unlike
 
-    def build() -> Student:
-        student = Student(recipe.encoder, recipe.pretrained)
-        if start:
-            restore_weights(student, start.network)
-        return student
+    taught = recipe.model_dump(exclude={"input_area", "kept_share"})
+    causes = (corpus.features.name, targets.name, taught, start and start.card.sha256)
+    student = run.fit("Student", fingerprint(run.random_seed, *causes), build, loss, recipe)
+    if start:
+        blend(student, build(), recipe.kept_share)
+    return student
 
-    causes = [start.card.sha256] if start else []
-    name = fingerprint(
-        corpus.keys, corpus.features.name, labels.name, recipe, run.random_seed, *causes
-    )
-    return run.fit("Student", name, build, loss, recipe)
+
+def blend(student: Student, start: Student, share: float) -> None:
+    """Moves the weights part of the way back, which holds up better on footage unlike the new."""
+    for (name, weight), old in zip(
+        student.state_dict().items(), start.state_dict().values(), strict=True
+    ):
+        if weight.is_floating_point() and not name.startswith("mimic"):
+            weight.lerp_(old.to(weight.device), share)
 
 
 class Examples:
     """Draws augmented examples."""
 
-    def __init__(self, corpus: Corpus, labels: Shelf, recipe: StudentRecipe) -> None:
-        self.corpus, self.labels, self.recipe = corpus, labels, recipe
+    def __init__(self, corpus: Corpus, targets: Catalogue, recipe: StudentRecipe) -> None:
+        self.corpus, self.targets, self.recipe = corpus, targets, recipe
         self.features = _reduced_features(corpus)
-        cover = np.array(
-            [(labels[key][: len(Channel)] >= MASK_LEVEL).mean(axis=(1, 2)) for key in corpus.keys]
+        self.keys = np.array(targets.keys)
+        shown = np.array(
+            [targets[key][: len(Channel)].max(axis=(1, 2)) >= MASK_LEVEL for key in self.keys]
         )
-        keys = np.array(corpus.keys)
-        self.scenes = keys[~cover.any(axis=1)]
-        self.holding = keys[cover[:, Channel.ACTION_OBJECT] > 0]
+        self.scenes = self.keys[~shown.any(axis=1)]
+        self.holding = self.keys[shown[:, Channel.ACTION_OBJECT]]
 
     def draw(self, size: Size, random: Generator) -> Example:
-        def view(keys: Array | list[str], loose: bool = False) -> Example:
-            return augment.reframe(
-                self._read(keys[random.integers(len(keys))]), size, random, loose
-            )
+        def view(keys: Array, turn: float = 0.0) -> Example:
+            example = self._read(keys[random.integers(len(keys))])
+            if not turn and random.random() < SLEEVE_SHARE:
+                example = augment.add_sleeves(example, random)
+            return augment.reframe(example, size, random, turn)
 
-        if len(self.scenes) and len(self.holding) and random.random() < self.recipe.moved_share:
-            scene = view(self.scenes, loose=random.random() < 0.5)
-            example = augment.move_to_scene(view(self.holding), scene, random.random() < 0.65)
+        def sometimes(share: float) -> bool:
+            return len(self.holding) > 0 and random.random() < share
+
+        if len(self.scenes) and sometimes(self.recipe.moved_share):
+            scene = view(self.scenes, random.uniform(-1, 1))
+            example = augment.move_to_scene(view(self.holding), scene, random.random() < 0.7)
         else:
-            example = view(self.corpus.keys)
-        if len(self.holding) and random.random() < self.recipe.clutter_share:
-            for _ in range(2):
-                example = augment.add_clutter(example, view(self.holding, loose=True))
-        if random.random() < 0.35:
+            example = view(self.keys)
+        if sometimes(self.recipe.clutter_share):
+            example = augment.add_clutter(
+                example, view(self.holding, random.uniform(-np.pi, np.pi))
+            )
+        if sometimes(STRANGER_SHARE):
+            example = augment.add_stranger(example, view(self.holding, np.pi))
+        if random.random() < RECOLOURED_SHARE:
             example = augment.recolour_hands(example, random)
+        if random.random() < SKIN_PATCH_SHARE:
+            example = augment.add_skin_patch(example, random)
         return Example(augment.relight(example.rgb, random), example.planes, example.features)
 
     def _read(self, key: str) -> Example:
-        planes = np.ascontiguousarray(self.labels[key].transpose(1, 2, 0), np.float32) / 255
+        planes = self.targets[key].transpose(1, 2, 0).copy() * np.float32(1 / 255)
         return Example(self.corpus.pool.pixels[key], planes, self.features[key])
 
 
@@ -110,21 +128,3 @@ def _reduced_features(corpus: Corpus) -> Shelf:
     return corpus.fill(
         reduced, "Components", lambda key: (corpus.features[key] - mean).transpose(1, 2, 0) @ basis
     )
-
-
-def _mask_loss(logits: Tensor, planes: Tensor) -> Tensor:
-    found, left, right, in_left, in_right, weight = planes.unbind(dim=1)
-    hand, everywhere = (left + right).clamp(max=1), torch.ones_like(found)
-    # Each conditional logit learns only where its condition holds.
-    parts = torch.stack([found, hand, right, in_left, in_right], dim=1)
-    wholes = torch.stack([everywhere, everywhere, hand, found, found], dim=1)
-    trust = torch.cat([weight[:, None] / PLAIN_WEIGHT, wholes[:, 1:]], dim=1)
-    losses = weighted_bce(logits, (parts / wholes.clamp(min=1e-3)).clamp(max=1), trust)
-    # Dice, picture by picture, makes a small object or hand count as much as a large one.
-    guess, truth = logits[:, :2].sigmoid(), parts[:, :2]
-    counted = trust[:, :2].clamp(max=1)
-    overlap = (counted * guess * truth).sum((2, 3))
-    total = (counted * (guess**2 + truth**2)).sum((2, 3))
-    dice = 1 - (2 * overlap + 8) / (total + 8)
-    weights = losses.new_tensor([LOSS_WEIGHTS[logit] for logit in Logit])
-    return losses @ weights + dice[:, Logit.OBJECT].mean() + 0.4 * dice[:, Logit.HAND].mean()

@@ -1,84 +1,95 @@
-"""From footage and a recipe to a model folder."""
+"""From footage, labels and a recipe to a model."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
-from inhand.core.card import ModelCard, Source
+from inhand.core.card import ModelCard
 from inhand.core.errors import InputError
 from inhand.core.recipe import Recipe
-from inhand.core.types import Array
-from inhand.runtime.models import Model, checksum, save_model
+from inhand.datasets.gaze import Gaze
+from inhand.datasets.samples import Sample
+from inhand.nets.deployed import Deployed, Guided
+from inhand.runtime.backbone import describe_weights
+from inhand.runtime.models import Model, checksum, load_model
 from inhand.runtime.preprocess import input_size
-from inhand.stages.locate import as_bytes
-from inhand.training.cache import Shelf
+from inhand.stages.locate import NetworkLocator
+from inhand.training.cache import Catalogue
 from inhand.training.corpus import Corpus
+from inhand.training.cues import Cues
 from inhand.training.distil import distil
 from inhand.training.export import export_network
 from inhand.training.frames import FramePool
-from inhand.training.hand_finder import hand_sources
+from inhand.training.guiding import fit_guide
 from inhand.training.loop import Run
-from inhand.training.seeds import Cues
-from inhand.training.vsn import Round, run_rounds
-from inhand.video.inputs import Recording
+from inhand.training.seeds import make_seed
+from inhand.training.supervised import add_labelled_targets
+from inhand.training.teacher import add_taught_targets
+from inhand.training.vsn import run_rounds
 from inhand.video.pictures import array_frame
 
 log = logging.getLogger(__name__)
 
+TOO_SHORT = "the footage is too short to train on"
 
-def train_model(
-    run: Run,
-    recordings: Sequence[Recording],
-    hand_sets: Sequence[Path],
-    start: Model | None,
-    recipe: Recipe,
-    out: Path,
-) -> ModelCard:
-    pool = FramePool(run.cache, recipe.frames)
-    keys = pool.add_recordings(recordings, run.progress)
+
+@dataclass(frozen=True)
+class Job:
+    recipe: Recipe
+    out: Path
+    start: Model | None = None
+    labelled: Sequence[Sample] = ()
+    hand_sets: Sequence[Path] = ()
+    gaze: Mapping[Path, Gaze] = field(default_factory=dict)
+    """By the path of each video that has some."""
+
+    @cached_property
+    def helper(self) -> Model:
+        """Finds the hands that no mask shows."""
+        return self.start or load_model("fast" if self.labelled else "label-free")
+
+    def cues(self, corpus: Corpus) -> Cues:
+        return Cues(corpus, self.recipe, self.helper, self.hand_sets, self.gaze)
+
+
+def train_model(run: Run, pool: FramePool, unlabelled: list[str], job: Job) -> Model:
+    recipe = job.recipe
+    targets = Catalogue(run.cache, "targets")
+    if job.labelled:
+        add_labelled_targets(targets, job.labelled, pool, NetworkLocator(job.helper), run.progress)
+    unlabelled = [key for key in unlabelled if key not in targets]
+    keys = [*targets.keys, *unlabelled]
     if not keys:
-        raise InputError("the footage is too short to train on")
-    log.info("Training on %d frames; the cache is in %s", len(keys), run.cache)
+        raise InputError(TOO_SHORT)
+    log.info("Training on %d frames, %d of them labelled", len(keys), len(targets.keys))
+    if unlabelled:
+        cues = job.cues(Corpus(run, pool, unlabelled, recipe.backbone))
+        seed = make_seed(cues)
+        add_taught_targets(targets, cues, seed, run_rounds(cues.corpus, seed, recipe.rounds)[-1])
+
     corpus = Corpus(run, pool, keys, recipe.backbone)
-    cues = Cues(corpus, recipe, hand_sets)
-    rounds = run_rounds(corpus, cues.seed, recipe.rounds)
-    student = distil(corpus, teacher_labels(cues, rounds[-1]), recipe.student, start)
+    student = distil(corpus, targets, recipe.student, job.start)
+    deployed, backbone = Deployed(student, recipe), None
+    if recipe.guide.steps:
+        deployed = Guided(student, fit_guide(corpus, targets, recipe.guide, job.start), recipe)
+        backbone = describe_weights(recipe.backbone.weights)
 
     frame = array_frame(pool.pixels[keys[0]])
     example = frame.rgb(input_size(frame.size, recipe.student.input_area))
-    network = export_network(student, example)
-    sources = [
-        *(recipe.sources or [Source(name="The footage given for training")]),
-        *hand_sources(hand_sets),
-        *(start.card.sources if start else []),
-    ]
+    network = export_network(deployed, example, backbone)
+    # A model that only found the hands passes its terms on too.
+    parents = [job.helper] if job.start or job.labelled or not job.hand_sets else []
+    sources = [*recipe.sources, *(source for parent in parents for source in parent.card.sources)]
     card = ModelCard(
-        name=out.resolve().name,
-        label_free=start is None or start.card.label_free,
+        name=job.out.resolve().name,
+        label_free=not job.labelled and all(parent.card.label_free for parent in parents),
         input_area=recipe.student.input_area,
         sha256=checksum(network),
+        backbone=backbone,
         training_frames=len(keys),
         sources=list(dict.fromkeys(sources)),
         recipe=recipe.model_dump(mode="json", exclude={"sources"}),
     )
-    save_model(Model(out, card, network))
-    return card
-
-
-def teacher_labels(cues: Cues, last: Round) -> Shelf:
-    """uint8 (channels + 1, H, W): the maps of `Channel`, then the action-object's weights."""
-
-    def label(key: str) -> Array:
-        prediction = last.learned.predictions[key][0] / 255
-        hands, held = cues.holdings.hands(key), cues.holdings.held(key, prediction)
-        # The pseudo-label has the edges. The prediction adds what a held tool works on.
-        found = np.maximum(last.labels[key][0] / 255, 0.7 * prediction * ~hands.mask)
-        left, right = hands.anywhere * (1 - hands.right), hands.anywhere * hands.right
-        return as_bytes(
-            np.stack([found, left, right, *np.minimum(held.objects, found), held.weight])
-        )
-
-    shelf = Shelf(cues.corpus.run.cache, "teacher", last.labels.name, cues.holdings.name)
-    return cues.corpus.fill(shelf, "The student's labels", label)
+    return Model(job.out, card, network)

@@ -7,9 +7,13 @@ import numpy as np
 import onnx
 import torch
 
+from inhand.core.card import Download
 from inhand.core.errors import InhandError
 from inhand.core.types import Array
-from inhand.nets.student import Deployed, Student
+from inhand.nets.deployed import Deployed
+from inhand.nets.guide import Guide
+from inhand.nets.student import Student
+from inhand.runtime.backbone import load_weights
 from inhand.runtime.openvino import Runner
 from inhand.runtime.preprocess import STRIDE
 
@@ -17,27 +21,28 @@ from inhand.runtime.preprocess import STRIDE
 MOST_MEAN_ERROR = 0.02
 
 
-def export_network(student: Student, example: Array) -> bytes:
+def export_network(deployed: Deployed, example: Array, backbone: Download | None) -> bytes:
     """`example` is a picture at a network size, on which the export must agree with torch."""
-    deployed = Deployed(student).cpu().eval()
-    network = _as_onnx(deployed)
+    pretrained = load_weights(backbone)
+    network = _as_onnx(deployed.cpu().eval(), pretrained)
     with torch.inference_mode():
         expected = deployed(torch.from_numpy(example)[None])[0].numpy()
-    if not np.abs(Runner(network).run(example) - expected).mean() <= MOST_MEAN_ERROR:
+    if not np.abs(Runner(network, pretrained).run(example) - expected).mean() <= MOST_MEAN_ERROR:
         raise InhandError("the exported network does not agree with the trained one")
     return network
 
 
-def restore_weights(student: Student, network: bytes) -> None:
+def restore_weights(net: Student | Guide, network: bytes) -> None:
     """Undoes `export_network`. Layers that only training uses stay as they are."""
+    prefix = f"{type(net).__name__.lower()}."
     weights = {
-        tensor.name.removeprefix("student."): torch.tensor(onnx.numpy_helper.to_array(tensor))
+        tensor.name.removeprefix(prefix): torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load_from_string(network).graph.initializer
     }
-    student.load_state_dict(weights, strict=False)
+    net.load_state_dict(weights, strict=False)
 
 
-def _as_onnx(deployed: Deployed) -> bytes:
+def _as_onnx(deployed: Deployed, pretrained: dict[str, Array]) -> bytes:
     rows, columns = (
         STRIDE * torch.export.Dim(name, min=1, max=256) for name in ("rows", "columns")
     )
@@ -53,8 +58,9 @@ def _as_onnx(deployed: Deployed) -> bytes:
         )
     assert program is not None
     model: onnx.ModelProto = program.model_proto
-    # The exporter's notes hold stack traces, with paths from the machine that trained the model.
     graph = model.graph
+    _leave_out(pretrained, graph)
+    # The exporter's notes hold stack traces, with paths from the machine that trained the model.
     for part in (
         graph,
         *graph.node,
@@ -65,3 +71,15 @@ def _as_onnx(deployed: Deployed) -> bytes:
     ):
         del part.metadata_props[:]
     return model.SerializeToString()
+
+
+def _leave_out(pretrained: dict[str, Array], graph: onnx.GraphProto) -> None:
+    """Makes the backbone's weights inputs, under the names that its own file gives them."""
+    # transformers renames weights as it loads them, so they are known by their values.
+    names = {(values.shape, values.tobytes()): name for name, values in pretrained.items()}
+    for tensor in [tensor for tensor in graph.initializer if tensor.name.startswith("dino.")]:
+        if name := names.pop((tuple(tensor.dims), tensor.raw_data), None):
+            declared = onnx.helper.make_tensor_value_info(name, tensor.data_type, tensor.dims)
+            graph.input.append(declared)
+            graph.node.insert(0, onnx.helper.make_node("Identity", [name], [tensor.name]))
+            graph.initializer.remove(tensor)

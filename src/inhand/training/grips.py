@@ -82,17 +82,21 @@ def grip_scores(regions: Regions, hands: Hands, features: Array) -> Array:
         * _unlike_rest(regions, by_hands, features)
     )
     framed_by_hands = np.clip(2 * _count(rims & by_hands) / _count(rims), 0, 1)
+    under = np.zeros_like(scores)
     for row, hand in enumerate(Hand):
-        if hands.fingers_of(hand).any():
-            scores[row] = thing * _in_grip(regions, hulls, framed_by_hands, hands, hand)
-    return scores
+        if (fingers := hands.fingers_of(hand)).any():
+            scores[row] = thing * _in_grip(regions, framed_by_hands, hands, hand)
+            # What is much larger than a hand and lies right under it is a board or a plate.
+            large = np.clip(regions.areas / fingers.sum() / 1.5 - 0.5, 0, 1)
+            under[row] = hulls[:, fingers].mean(axis=1) ** 2 * large
+    return scores * (1 - 0.75 * under) * (1 - 0.75 * under.max(axis=0))
 
 
 def distance_from(mask: Array) -> Array:
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
 
 
-def _in_grip(regions: Regions, hulls: Array, framed: Array, hands: Hands, hand: Hand) -> Array:
+def _in_grip(regions: Regions, framed: Array, hands: Hands, hand: Hand) -> Array:
     arm, fingers = hands.arm(hand), hands.fingers_of(hand)
     rows, columns = np.nonzero(fingers)
     y, x = np.indices(fingers.shape)
@@ -108,17 +112,16 @@ def _in_grip(regions: Regions, hulls: Array, framed: Array, hands: Hands, hand: 
     )
     contact = np.minimum(regions.sums(grip) / max(grip.sum(), 1) / 0.3, 1)
 
-    # A counter or board also runs behind the hand, along the forearm and under the fingers.
+    # A counter or board also runs behind the hand and along the forearm.
     forearm = grow(arm & ~grow(fingers, 4), 3) & ~hands.mask & ~touching
     back = touching & (palmwards < -0.2) | forearm
     clear_of_back = (1 - regions.sums(back) / max(back.sum(), 20)) ** 1.5
     size = regions.areas / fingers.sum()
-    not_under = 1 - 0.7 * hulls[:, fingers].mean(axis=1) ** 2 * np.clip(size / 2 - 0.5, 0, 1)
 
     # The gap between two forearms looks like a thing, but lies on the wearer's side of the fingers.
     not_gap = 1 - 0.7 * framed * regions.means(y > rows.mean() + width / 2)
     fits_hand = size / (size + 0.3) / (1 + (size / 20) ** 2)
-    return contact * clear_of_back * not_under * not_gap * fits_hand
+    return contact * clear_of_back * not_gap * fits_hand
 
 
 def _unlike_rest(regions: Regions, by_hands: Array, features: Array) -> Array:

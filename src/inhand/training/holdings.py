@@ -7,22 +7,24 @@ import numpy as np
 from inhand.core.types import Array, Hand
 from inhand.regions.project import Regions
 from inhand.stages.locate import as_bytes
+from inhand.training.arms import grow
 from inhand.training.cache import Shelf
 from inhand.training.corpus import Corpus
 from inhand.training.grips import Hands, grip_scores, snap_to_regions, without_hands
+from inhand.training.motion import following, own_motion
+from inhand.training.targets import PLAIN_WEIGHT, small_boost
 
 # A hand whose best region scores this much is as likely to be empty as not.
 EVEN_ODDS_SCORE = 0.12
 SHARPNESS = 4
-# Objects with fewer cells than this weigh more, or boards and pans would drown out knives.
-LARGE_CELLS = 800
-MOST_BOOST = 4
-PLAIN_WEIGHT = 1 / MOST_BOOST
+MOTION_WEIGHT = 1.2
 
 
 class Held(NamedTuple):
     objects: Array
     """(hands, H, W) probabilities."""
+    holding: Array
+    """(hands,) probabilities."""
     weight: Array
     """(H, W) from 0 to 1: how much a loss should trust and stress each cell."""
 
@@ -41,8 +43,12 @@ class Holdings:
             return without_hands(Regions.unpack(regions[key]), self.hands(key)).pack()
 
         def score(key: str) -> Array:
-            things = Regions.unpack(self._things[key])
-            return grip_scores(things, self.hands(key), corpus.features[key])
+            things, hands = self.things(key), self.hands(key)
+            scores = grip_scores(things, hands, corpus.features[key])
+            if key in corpus.pool.moments and scores.any():
+                moves = own_motion(corpus.pool.moments[key], hands)
+                scores *= np.exp(MOTION_WEIGHT * following(things, hands, moves))
+            return scores
 
         self._hands = corpus.fill(shelf("sharp-hands"), "Hand edges", sharpen)
         self._things = corpus.fill(shelf("things"), "Regions beside hands", cut)
@@ -52,15 +58,19 @@ class Holdings:
     def hands(self, key: str) -> Hands:
         return Hands(*self._hands[key] / 255)
 
+    def things(self, key: str) -> Regions:
+        """The regions, with the hands cut out."""
+        return Regions.unpack(self._things[key])
+
     def held(self, key: str, prediction: Array | None) -> Held:
-        things = Regions.unpack(self._things[key])
-        return pick_held(self.hands(key), things, self._scores[key], prediction)
+        return pick_held(self.hands(key), self.things(key), self._scores[key], prediction)
 
 
 def pick_held(hands: Hands, things: Regions, grips: Array, prediction: Array | None) -> Held:
     """The paper's projection, with each region's mean weighed by how well it fits each grip."""
     objects = np.zeros((len(Hand), *hands.mask.shape), np.float32)
     trust, boost = np.ones((2, *hands.mask.shape), np.float32)
+    holding = np.zeros(len(Hand))
     sums = None if prediction is None else things.sums(prediction)
     for row, (hand, scores) in enumerate(zip(Hand, grips, strict=True)):
         if sums is not None:
@@ -73,6 +83,10 @@ def pick_held(hands: Hands, things: Regions, grips: Array, prediction: Array | N
         doubt = (1 - picked.max()) * hands.reach(hand)
         objects[row] = picked if prediction is None else np.maximum(picked, doubt * prediction)
         trust *= 1 - 0.8 * doubt
-        smallness = np.clip(np.sqrt(LARGE_CELLS / (picked.sum() + 1)), 1, MOST_BOOST)
-        boost = np.maximum(boost, 1 + picked * (smallness - 1))
-    return Held(objects, PLAIN_WEIGHT * trust * boost)
+        boost = np.maximum(boost, small_boost(picked))
+        holding[row] = objects[row].max()
+        if prediction is not None and (fingers := hands.fingers_of(hand)).any():
+            # A pathway often sees a thing at the fingers that no region outlines.
+            at_fingers = np.quantile(prediction[grow(fingers, 3)], 0.95)
+            holding[row] = (holding[row] + min(1, 3 * at_fingers)) / 2
+    return Held(objects, holding, PLAIN_WEIGHT * trust * boost)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +21,7 @@ Net = TypeVar("Net", bound=nn.Module)
 
 CHECKPOINT_EVERY_S = 30.0
 WARM_UP_SHARE = 0.05
+SHORTEST_FIT_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,10 @@ class Run:
     random_seed: int
     device: torch.device
     progress: Progress
+    deadline: float = math.inf
+    """On `time.monotonic`'s clock. A fit that would overrun it hurries through its schedule."""
 
-    def tensor(self, arrays: list[Array]) -> Tensor:
+    def tensor(self, arrays: Sequence[Array]) -> Tensor:
         """Stacks (C, H, W) arrays into a float batch, in the layout that convolutions like."""
         batch = torch.from_numpy(np.stack(arrays)).to(self.device)
         return batch.to(torch.float32, memory_format=torch.channels_last)
@@ -67,18 +70,24 @@ class Run:
             first_step = saved["steps"]
 
         net.train()
-        saved_at = time.monotonic()
+        saved_at = started_at = time.monotonic()
         for step in range(first_step, schedule.steps):
+            spent = (time.monotonic() - started_at) / max(
+                self.deadline - started_at, SHORTEST_FIT_S
+            )
+            done = max((step + 0.5) / schedule.steps, spent)
+            if done >= 1:
+                break
             # Chance depends on the step alone, so there is no generator state to save.
             random = np.random.default_rng([self.random_seed, step])
             torch.manual_seed(random.integers(2**62))
             for group in optimiser.param_groups:
-                group["lr"] = schedule.learning_rate * _rate_factor(step, schedule.steps)
+                group["lr"] = schedule.learning_rate * _rate_factor(done)
             optimiser.zero_grad()
             loss(net, random).backward()
             nn.utils.clip_grad_norm_(trained, 2.0)
             optimiser.step()
-            self.progress(task, step + 1, schedule.steps)
+            self.progress(task, max(step + 1, spent * schedule.steps), schedule.steps)
             if step + 1 == schedule.steps or time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
                 state = {"net": net.state_dict(), "optimiser": optimiser.state_dict()}
                 with replacing(checkpoint) as draft, draft.open("wb") as file:
@@ -94,6 +103,6 @@ def weighted_bce(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
     return losses.mean((0, 2, 3)) / weight.mean((0, 2, 3)).clamp(min=0.03)
 
 
-def _rate_factor(step: int, steps: int) -> float:
+def _rate_factor(done: float) -> float:
     """A short linear rise, then half a cosine."""
-    return min(1, (step + 1) / (WARM_UP_SHARE * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
+    return min(1, done / WARM_UP_SHARE) * (1 + math.cos(math.pi * done)) / 2

@@ -33,7 +33,7 @@ class SamProposer:
     def propose(self, rgb: Array, focus: Array) -> Regions:
         if not focus.any():
             return _as_regions([], [])
-        square = resize(_brighten(rgb), Size(self.recipe.side, self.recipe.side))
+        square = resize(brighten(rgb), Size(self.recipe.side, self.recipe.side))
         masks, quality = self._sam.segment(square, spread_points(focus, self.recipe.prompts))
         return _as_regions(list(masks), list(quality))
 
@@ -70,7 +70,7 @@ def spread_points(focus: Array, most: int, closest: float = 3.0) -> Array:
     return (np.array(chosen) + 0.5) / focus.shape[::-1]
 
 
-def _brighten(rgb: Array) -> Array:
+def brighten(rgb: Array) -> Array:
     """Lifts the shadows of a dim picture, where SAM would miss edges."""
     gamma = np.clip(np.log(0.45) / np.log(np.clip(rgb.mean() / 255, 0.01, 0.45)), 0.45, 1)
     return (255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8)[rgb]

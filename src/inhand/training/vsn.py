@@ -49,7 +49,7 @@ def _pseudo_labels(corpus: Corpus, seed: Seed, predictions: Shelf | None) -> She
         prediction = predictions[key][0] / 255 if predictions else None
         return as_bytes(np.stack(seed.label(key, prediction)))
 
-    shelf = Shelf(corpus.run.cache, "labels", seed.label_name(), predictions and predictions.name)
+    shelf = Shelf(corpus.run.cache, "labels", seed.name, predictions and predictions.name)
     return corpus.fill(shelf, "Pseudo-labels", label)
 
 

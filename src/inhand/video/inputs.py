@@ -11,7 +11,9 @@ from inhand.core.types import Footage
 from inhand.video.pictures import DEFAULT_RATE, Pictures
 from inhand.video.read import Video
 
-MASK_FOLDERS = ("objects", "hands")
+Paths = Iterable[str | Path] | str | Path
+
+MASK_FOLDERS = ("objects", "masks", "hands")
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
 VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg"),
@@ -36,10 +38,14 @@ class Recording:
         return Video(self.path)
 
 
-def find_recordings(inputs: Iterable[str | Path] | str | Path) -> list[Recording]:
+def as_paths(given: Paths) -> list[Path]:
+    return [Path(path) for path in ([given] if isinstance(given, str | Path) else given)]
+
+
+def find_recordings(inputs: Paths) -> list[Recording]:
     """A folder gives every video in and below it or, if there is none, its folders of frames."""
     found: dict[Path, Recording] = {}
-    for path in map(Path, [inputs] if isinstance(inputs, str | Path) else inputs):
+    for path in as_paths(inputs):
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
         if path.is_dir():

@@ -40,6 +40,10 @@ class Video:
                 self.duration_s = container.duration / av.time_base
 
     def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+    def frames(self, skip_to_s: float = 0.0) -> Iterator[Frame]:
+        """With `skip_to_s`, jumps to the key frame before then, and indices count from there."""
         self.unobserved = []
         with self._open() as container:
             stream = self._picture_stream(container)
@@ -52,7 +56,12 @@ class Video:
             pixel_aspect = stream.sample_aspect_ratio or 1
             origin_s = first.time or 0.0
             time_s, end_s = -1.0, 0.0
-            for index, picture in enumerate(itertools.chain([first], pictures)):
+            if skip_to_s:
+                container.seek(round((origin_s + skip_to_s) * av.time_base))
+                pictures = iter(decoder)
+            else:
+                pictures = itertools.chain([first], pictures)
+            for index, picture in enumerate(pictures):
                 stamp_s = end_s if picture.pts is None else picture.time - origin_s
                 if stamp_s < time_s - LONGEST_PAUSE_S:  # files joined end to end restart the clock
                     origin_s -= end_s - stamp_s
@@ -71,6 +80,17 @@ class Video:
             reached_s = end_s if self._track_has_duration else max(end_s, decoder.latest_packet_s)
             if self.duration_s and self.duration_s - reached_s > END_TOLERANCE_S + 1 / self.rate:
                 self.unobserved.append(Span(end_s, self.duration_s))
+
+    def frame_times(self) -> list[float]:
+        """When each frame is shown, from the packets alone."""
+        with self._open() as container:
+            packets = container.demux(self._picture_stream(container))
+            stamps = sorted(
+                float(packet.pts * packet.time_base)
+                for packet in packets
+                if packet.pts is not None and packet.time_base and not packet.is_discard
+            )
+        return [stamp - stamps[0] for stamp in stamps]
 
     def _open(self) -> InputContainer:
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}

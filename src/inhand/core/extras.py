@@ -1,0 +1,18 @@
+"""The optional parts of an installation."""
+
+from importlib.util import find_spec
+
+from inhand.core.errors import InputError
+
+MODULES = {
+    "accurate": ("huggingface_hub", "safetensors"),
+    "train": ("torch", "timm", "transformers", "skimage", "onnx", "onnxscript"),
+}
+
+
+def require_extra(extra: str, needed_by: str) -> None:
+    if missing := [name for name in MODULES[extra] if not find_spec(name)]:
+        raise InputError(
+            f"{needed_by} needs the {extra} extra ({missing[0]} is missing): "
+            f'run pip install ".[{extra}]" in the inhand folder'
+        )
