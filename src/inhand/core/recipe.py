@@ -71,7 +71,7 @@ class StudentRecipe(Schedule):
 
 class GuideRecipe(Schedule):
     steps: NonNegativeInt = 0
-    side: Annotated[int, Field(gt=0, multiple_of=14)] = 308
+    side: Annotated[int, Field(gt=0, multiple_of=14)] = 280
     share: Share = 0.5
 
 
