@@ -21,7 +21,7 @@ def test_a_file_changes_only_what_it_names(tmp_path):
     ("text", "cause"),
     [
         ("[rounds]\nstep = 3", "rounds.step: no such setting"),
-        ("[rounds]\nsteps = -1", "rounds.steps"),
+        ("[rounds]\nsteps = 0", "rounds.steps"),
         ("[seed]\nkind = 'gaze'", "seed.kind"),
         ("[seed]\nsigma = inf", "seed.sigma"),
         ("rounds = ", "not TOML"),

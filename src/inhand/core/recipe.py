@@ -38,7 +38,7 @@ class FramesRecipe(Section):
 
 
 class Schedule(Section):
-    steps: NonNegativeInt
+    steps: PositiveInt
     batch: PositiveInt = 16
     learning_rate: PositiveFloat = 3e-3
     weight_decay: Annotated[float, Field(ge=0)] = 0.05

@@ -1,6 +1,7 @@
 """COCO annotations. Every category but a hand's is an action-object."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -93,7 +94,8 @@ def read_coco(path: Path, content: object, pictures: PictureFinder) -> list[Samp
 
 
 def _words(name: str) -> set[str]:
-    return {word.casefold() for word in re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", name)}
+    words = re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", unicodedata.normalize("NFKC", name))
+    return {word.casefold() for word in words}
 
 
 def _pixels(path: Path, mark: _Annotation, size: Size) -> Array:
