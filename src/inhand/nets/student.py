@@ -59,9 +59,9 @@ class Student(nn.Module):
         context = self.place(coordinates(hidden)) + self.scene(hidden.mean((2, 3), keepdim=True))
         decoded = [self.mix[3](hidden + context)]
         for level in (2, 1, 0):
-            above = enlarge(self.narrow[level](decoded[-1]), 2)
+            above = _enlarge(self.narrow[level](decoded[-1]), 2)
             decoded.append(self.mix[level](above + self.lateral[level](levels[level])))
-        return self.fine(decoded[3]) + enlarge(self.coarse(decoded[1]), 4), decoded[1]
+        return self.fine(decoded[3]) + _enlarge(self.coarse(decoded[1]), 4), decoded[1]
 
     def _encode(self, pixels: Tensor) -> list[Tensor]:
         levels = [self.stem(pixels)]
@@ -74,5 +74,5 @@ def _project(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Conv2d(inputs, outputs, 1, bias=False), nn.BatchNorm2d(outputs))
 
 
-def enlarge(features: Tensor, factor: int) -> Tensor:
+def _enlarge(features: Tensor, factor: int) -> Tensor:
     return functional.interpolate(features, scale_factor=factor, mode="bilinear")

@@ -1,6 +1,5 @@
 """Pretrained weights that are too large to ship, fetched once by name."""
 
-import hashlib
 import logging
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from inhand.core.card import Download
 from inhand.core.errors import InhandError, InputError
 from inhand.core.extras import require_extra
 from inhand.core.types import Array
+from inhand.runtime.models import checksum
 
 log = logging.getLogger(__name__)
 
@@ -15,7 +15,7 @@ WEIGHTS_FILE = "model.safetensors"
 
 
 def describe_weights(name: str) -> Download:
-    return Download(name=name, sha256=hashlib.sha256(_fetch(name).read_bytes()).hexdigest())
+    return Download(name=name, sha256=checksum(_fetch(name).read_bytes()))
 
 
 def load_weights(wanted: Download | None) -> dict[str, Array]:
@@ -24,9 +24,10 @@ def load_weights(wanted: Download | None) -> dict[str, Array]:
     require_extra("accurate", "this model")
     from safetensors.numpy import load_file
 
-    if describe_weights(wanted.name) != wanted:
-        raise InputError(f"{_fetch(wanted.name)} is not the file that this model was trained with")
-    return load_file(_fetch(wanted.name))
+    file = _fetch(wanted.name)
+    if checksum(file.read_bytes()) != wanted.sha256:
+        raise InputError(f"{file} is not the file that this model was trained with")
+    return load_file(file)
 
 
 def _fetch(name: str) -> Path:

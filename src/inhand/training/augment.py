@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inhand.core.types import Array, Channel, Size
+from inhand.core.types import MIRRORED_MAPS, Array, Channel, Size
 from inhand.training.arms import SMALLEST_ARM, grow, trace_arm
 from inhand.training.grips import distance_from
 from inhand.training.targets import HANDS, HELD, HOLDING, KNOWN, MAIN, PLAIN_WEIGHT, WEIGHT
 
-MIRRORED = [Channel.ACTION_OBJECT, *HANDS[::-1], *HELD[::-1], WEIGHT, HOLDING, KNOWN, MAIN]
+MIRRORED = [*MIRRORED_MAPS[: len(Channel)], WEIGHT, HOLDING, KNOWN, MAIN]
 OBJECTS = [Channel.ACTION_OBJECT, *HELD]
 SKIN = np.array([150, 105, 85])
 

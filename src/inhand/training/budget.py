@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inhand.core.progress import Progress, silent, track
+from inhand.core.progress import Progress, silent
 from inhand.core.recipe import BackboneRecipe
 from inhand.training.backbones import BACKBONES
 from inhand.training.frames import FramePool
@@ -51,5 +51,4 @@ def _spread(
     """Thins all recordings alike, down to `most` frames in all."""
     shares = np.diff(np.rint(np.cumsum([0, *counts]) * min(1, most / sum(counts)))).astype(int)
     wanted = [pair for pair in zip(recordings, shares.tolist(), strict=True) if pair[1]]
-    chosen = (pool.add_recording(*pair) for pair in track(wanted, "Choosing frames", progress))
-    return list(dict.fromkeys(key for keys in chosen for key in keys))
+    return pool.add_counted(wanted, progress)

@@ -63,8 +63,8 @@ class Corpus:
         """Fits a pathway, and applies it to every training frame."""
         run, first = self.run, lesson.keys[0]
         causes = (lesson.keys, lesson.targets.name, lesson.spatial, lesson.schedule)
-        start = [lesson.start.predictions.name] if lesson.start else []
-        name = fingerprint(self.features.name, run.random_seed, *causes, *start)
+        start = lesson.start and lesson.start.predictions.name
+        name = fingerprint(self.features.name, run.random_seed, *causes, start)
         shape = (len(self.features[first]), lesson.spatial, len(lesson.targets[first]) // 2)
 
         def loss(net: nn.Module, random: np.random.Generator) -> Tensor:

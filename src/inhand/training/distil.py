@@ -56,7 +56,7 @@ def distil(
     taught = recipe.model_dump(exclude={"input_area", "kept_share"})
     causes = (corpus.features.name, targets.name, taught, start and start.card.sha256)
     student = run.fit("Student", fingerprint(run.random_seed, *causes), build, loss, recipe)
-    if start:
+    if start and recipe.kept_share:
         blend(student, build(), recipe.kept_share)
     return student
 

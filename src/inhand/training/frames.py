@@ -38,9 +38,12 @@ class FramePool:
         self._choices = Shelf(cache, "chosen", recipe)
 
     def add_recordings(self, recordings: Sequence[Recording], progress: Progress) -> list[str]:
+        return self.add_counted([(each, self.count(each)) for each in recordings], progress)
+
+    def add_counted(self, wanted: Sequence[tuple[Recording, int]], progress: Progress) -> list[str]:
         keys = []
-        for recording in track(recordings, "Choosing frames", progress):
-            keys += self.add_recording(recording, self.count(recording))
+        for recording, count in track(wanted, "Choosing frames", progress):
+            keys += self.add_recording(recording, count)
         return list(dict.fromkeys(keys))
 
     def count(self, recording: Recording) -> int:
