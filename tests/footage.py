@@ -11,10 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inhand.core.rle import Mask
-from inhand.core.types import OBJECT_CHANNEL, Hand, HandObservation, Observation, Size
 from inhand.regions.project import GRID
-from inhand.stages.hands import state_of
 
 SHARED = Path(__file__).parents[2] / "shared"
 needs_real_data = pytest.mark.skipif(
@@ -66,17 +63,3 @@ def rows(path):
 def run(*arguments, **options):
     command = [sys.executable, "-m", "inhand", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)
-
-
-def scripted(seconds, rate, left=(), right=(), together=False):
-    """Observations in which each hand is in view, and holds something in the given spans."""
-    for index in range(round(seconds * rate)):
-        hands, masks = {}, {}
-        for column, (hand, spans) in enumerate(zip(Hand, (left, right), strict=True)):
-            holding = float(any(start <= index / rate < end for start, end in spans))
-            hands[hand] = HandObservation(1.0, holding, state_of(1.0, holding))
-            if holding:
-                masks[OBJECT_CHANNEL[hand]] = Mask.encode(
-                    np.eye(2, dtype=bool)[[column * (not together)]]
-                )
-        yield Observation(Path("clip"), index, index / rate, 1 / rate, Size(2, 1), hands, masks)

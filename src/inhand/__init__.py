@@ -13,9 +13,15 @@ if TYPE_CHECKING:
     from inhand.commands.adapt import adapt as adapt
     from inhand.commands.analyze import analyze as analyze
     from inhand.commands.analyze import analyze_batch as analyze_batch
+    from inhand.commands.compare import compare as compare
     from inhand.commands.demo import demo as demo
     from inhand.commands.doctor import doctor as doctor
     from inhand.commands.evaluate import evaluate as evaluate
+    from inhand.commands.export import export as export
+    from inhand.commands.reproduce import reproduce as reproduce
+    from inhand.commands.review import review as review
+    from inhand.commands.teach import name as name
+    from inhand.commands.teach import teach as teach
     from inhand.commands.train import train as train
     from inhand.core.errors import InhandError as InhandError
     from inhand.core.errors import InputError as InputError
@@ -32,9 +38,15 @@ _HOMES = {
     "adapt": "commands.adapt",
     "analyze": "commands.analyze",
     "analyze_batch": "commands.analyze",
+    "compare": "commands.compare",
     "demo": "commands.demo",
     "doctor": "commands.doctor",
     "evaluate": "commands.evaluate",
+    "export": "commands.export",
+    "reproduce": "commands.reproduce",
+    "review": "commands.review",
+    "name": "commands.teach",
+    "teach": "commands.teach",
     "train": "commands.train",
     "InhandError": "core.errors",
     "InputError": "core.errors",

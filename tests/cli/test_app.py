@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from footage import rows, run, write_clip
+from footage import pattern, rows, run, write_clip, write_picture
 
 # Runs the command as the base install would, and notes any use of the network from any thread.
 # Forked children inherit the hook.
@@ -17,7 +17,8 @@ def watch(event, arguments):
         raise OSError("no network in this test")
 
 sys.addaudithook(watch)
-sys.modules.update(dict.fromkeys("torch timm transformers onnx skimage safetensors".split()))
+extras = "torch timm transformers onnx scipy skimage sklearn safetensors"
+sys.modules.update(dict.fromkeys(extras.split()))
 from inhand.cli.app import main
 main()
 """
@@ -36,9 +37,23 @@ def test_analyze_needs_no_torch_and_reports_to_nobody(clip, tmp_path):
     assert list((tmp_path / "home").iterdir()) == []
 
 
+def test_teaching_and_naming_need_no_torch_either(tmp_path):
+    write_picture(tmp_path / "examples/cup/a.png", pattern())
+    for command in ("teach examples --out names", "name examples --names names"):
+        done = run_in_base_install(*command.split(), home=tmp_path / command[:4])
+        assert done.returncode == 0
+    assert done.stdout.splitlines()[1].startswith("examples/cup/a.png,cup,")
+    assert "NETWORK" not in done.stdout
+
+
 @pytest.mark.parametrize(
     ("command", "extra"),
-    [("train", "[train]"), ("adapt", "[train]"), ("analyze --model accurate", "[accurate]")],
+    [
+        ("train", "[train]"),
+        ("teach --tune", "[train]"),
+        ("adapt", "[train]"),
+        ("analyze --model accurate", "[accurate]"),
+    ],
 )
 def test_a_missing_extra_is_named(clip, tmp_path, command, extra):
     done = run_in_base_install(*command.split(), clip, "--out", "model", home=tmp_path / "home")
@@ -68,6 +83,13 @@ def test_no_hands_give_no_bouts(tmp_path):
         ("train clip.mp4 --out model --gaze notes.mp4", "no column is named"),
         ("adapt clip.mp4 --out model --minutes 0", "more than 0 minutes"),
         ("adapt clip.mp4 --out notes.mp4/model", "a file is in the way"),
+        ("analyze clip.mp4 --names notes.mp4", "not a names file"),
+        ("analyze clip.mp4 --study notes.mp4", "no column is named recording"),
+        ("name clip.mp4 --names gone", "no such names file"),
+        ("export . --to elan", "not the result folder"),
+        ("export . --to word", "no such format"),
+        ("review gone", "not the result folder"),
+        ("reproduce stn --data . --out out", "needs two or more names"),
         ("", "command"),
     ],
 )
@@ -89,4 +111,4 @@ def test_doctor_finds_the_runtime_and_the_models():
     done = run("doctor")
     assert done.returncode == 0
     assert "OpenVINO" in done.stdout
-    assert done.stdout.count("checksum good") == 3
+    assert done.stdout.count("checksum good") == 4

@@ -3,7 +3,7 @@ from footage import pattern, write_clip
 
 from inhand.core.types import Size
 from inhand.pipeline.ahead import map_ahead
-from inhand.pipeline.analyze import at_rate
+from inhand.pipeline.select import select_frames
 from inhand.runtime.preprocess import STRIDE, input_size
 from inhand.video.read import Video
 
@@ -18,7 +18,7 @@ def test_work_stays_in_order_and_only_a_little_ahead():
 def test_frames_at_a_rate_cover_the_time_that_was_read(tmp_path):
     times = [index / 30 for index in (*range(30), *range(93, 120))]
     video = Video(write_clip(tmp_path / "a.mkv", map(pattern, range(len(times))), times))
-    frames = list(at_rate(video, 2))
+    frames = list(select_frames(video, 2))
     assert [frame.time_s for frame in frames] == pytest.approx([0, 0.5, 3.1, 3.5], abs=0.002)
     assert [frame.duration_s for frame in frames] == pytest.approx([0.5, 0.5, 0.4, 0.5], abs=0.002)
 

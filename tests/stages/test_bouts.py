@@ -1,61 +1,97 @@
 from itertools import pairwise
 
 import pytest
-from footage import scripted
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inhand import Hand, State
-from inhand.stages.bouts import BoutTracker, name_stills, smooth
+from inhand import Hand
+from inhand.core.types import HOLDING_CHANNEL
+from scripts import COLOURS, Script, spans_of
 
 
-def track(observations):
-    tracker = BoutTracker()
-    return list(tracker.track(smooth(observations))), tracker.bouts
+def bouts_of(seconds, rate, *settings, **hands):
+    script = Script(**hands)
+    return script.bouts(script.frames(seconds, rate), *settings)
 
 
-@pytest.mark.parametrize("rate", [5, 15, 30, 60])
+@pytest.mark.parametrize("rate", [5, 15, 29.97, 30, 60])
 def test_the_frame_rate_does_not_change_the_bouts(rate):
-    _, bouts = track(scripted(8, rate, right=[(1, 2), (2.4, 4), (5, 5.1), (6, 8)]))
-    assert [(bout.start_s, bout.end_s) for bout in bouts] == [
-        pytest.approx((1, 4), abs=0.21),
-        pytest.approx((6, 8), abs=0.21),
+    holds = [
+        (1.07, 2, "cup"),
+        (2.4, 4.11, "cup"),
+        (5, 5.1, "cup"),
+        (6, 8.5, "pan"),
+        (8.5, 11, "cup"),
     ]
-    assert [bout.object for bout in bouts] == ["object-1", "object-2"]
+    bouts = bouts_of(12, rate, right=holds)
+    close = 0.21 if rate == 5 else 1 / 14
+    assert [bout.span for bout in bouts] == [
+        pytest.approx(span, abs=close) for span in [(1.07, 4.11), (6, 8.5), (8.5, 11)]
+    ]
+    assert [bout.object for bout in bouts] == ["object-1", "object-2", "object-1"]
 
 
-@pytest.mark.parametrize("together", [True, False])
-def test_two_hands_share_a_name_only_on_one_object(together):
-    _, bouts = track(scripted(4, 30, left=[(2, 4)], right=[(0, 3)], together=together))
-    assert (bouts[0].object == bouts[1].object) == together
-    (still,) = name_stills(scripted(1, 1, left=[(0, 1)], right=[(0, 1)], together=together))
-    assert (still.hands[Hand.LEFT].object == still.hands[Hand.RIGHT].object) == together
+def test_the_shortest_bout_and_the_longest_gap_are_settings():
+    holds = [(1, 2, "cup"), (3, 5, "cup")]
+    assert [bout.span for bout in bouts_of(6, 30, 1.5, 0.5, left=holds)] == [(3, 5)]
+    assert [bout.span for bout in bouts_of(6, 30, 1.5, 1, left=holds)] == [(1, 5)]
+
+
+def test_an_occlusion_or_a_swap_of_sides_does_not_split_a_bout():
+    left = [(2, 2.07, None), (4, 4.5, None), (0, 6, "cup")]
+    bouts = bouts_of(6, 30, left=left, right=[(2, 2.07, "cup"), (0, 6, None)])
+    assert spans_of(bouts) == [("left", "object-1", 0, 6)]
+
+
+def test_doubt_inside_a_hold_is_no_break_and_doubt_alone_no_hold():
+    class Doubting(Script):
+        def locate(self, frame):
+            maps = super().locate(frame)
+            maps[HOLDING_CHANNEL[Hand.LEFT]] *= (
+                0.45 if 2 <= frame.time_s < 4 or frame.time_s >= 7 else 1
+            )
+            return maps
+
+    script = Doubting(left=[(0, 6, "cup"), (7, 9, "cup")])
+    assert [bout.span for bout in script.bouts(script.frames(9, 10))] == [(0, 6)]
+
+
+def test_one_odd_frame_does_not_split_a_bout():
+    assert len(bouts_of(8, 30, left=[(4, 4.03, "pan"), (0, 8, "cup")])) == 1
+
+
+@pytest.mark.parametrize(("thing", "shared"), [("cup", True), ("pan", False)])
+def test_two_hands_share_a_name_only_on_one_object(thing, shared):
+    right, left = bouts_of(5, 30, left=[(2, 5, thing)], right=[(0, 4, "cup")])
+    assert (right.object == left.object) == shared
+
+
+def test_look_alikes_that_are_held_apart_are_two_objects(monkeypatch):
+    monkeypatch.setitem(COLOURS, "pan", COLOURS["cup"])
+    left, right = bouts_of(4, 10, left=[(0, 4, "cup")], right=[(0, 4, "pan")])
+    assert left.object != right.object
 
 
 def test_no_bout_crosses_lost_time():
-    _, bouts = track(seen for seen in scripted(6, 30, left=[(0, 6)]) if not 2 <= seen.time_s < 4)
-    assert [(bout.start_s, bout.end_s) for bout in bouts] == [pytest.approx((0, 2)), (4, 6)]
+    script = Script(left=[(0, 6, "cup")])
+    frames = [frame for frame in script.frames(6, 30) if not 2 <= frame.time_s < 2.1]
+    assert [bout.span for bout in script.bouts(frames)] == [pytest.approx((0, 2)), (2.1, 6)]
 
 
-def test_observations_are_not_hoarded():
-    taken = []
-    source = (taken.append(seen) or seen for seen in scripted(60, 30, left=[(1, 50)]))
-    for observation in BoutTracker().track(smooth(source)):
-        assert taken[-1].time_s - observation.time_s < 1.5
+holds = st.lists(
+    st.tuples(st.floats(0, 6), st.floats(0, 2), st.sampled_from([*COLOURS, None])).map(
+        lambda hold: (hold[0], hold[0] + hold[1], hold[2])
+    ),
+    max_size=8,
+)
 
 
-spans = st.lists(st.tuples(st.floats(0, 6), st.floats(0, 1.5)).map(lambda s: (s[0], sum(s))))
-
-
-@given(spans, spans, st.sampled_from([2, 10, 30]))
-def test_states_and_bouts_agree(left, right, rate):
-    observations, bouts = track(scripted(6, rate, left, right))
-    assert [observation.frame for observation in observations] == list(range(6 * rate))
+@given(holds, holds, st.sampled_from([0.5, 2, 7, 30]), st.sampled_from([0, 0.3, 1]))
+def test_bouts_are_ordered_apart_long_enough_and_inside(left, right, rate, shortest_s):
+    bouts = bouts_of(6, rate, shortest_s, 0.6, left=left, right=right)
+    assert bouts == sorted(bouts, key=lambda bout: bout.start_s)
     for hand in Hand:
         own = [bout for bout in bouts if bout.hand is hand]
         assert all(0 <= bout.start_s < bout.end_s <= 6.0001 for bout in own)
-        assert all(first.end_s < second.start_s for first, second in pairwise(own))
-        for seen in observations:
-            names = [bout.object for bout in own if bout.start_s <= seen.time_s < bout.end_s - 1e-6]
-            assert seen.hands[hand].object == "".join(names)
-            assert (seen.hands[hand].state is State.HOLDING) == bool(names)
+        assert all(bout.duration_s >= shortest_s - 0.051 for bout in own)
+        assert all(first.end_s <= second.start_s for first, second in pairwise(own))

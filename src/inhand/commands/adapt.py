@@ -10,10 +10,11 @@ from tempfile import TemporaryDirectory
 from inhand.core.card import ModelCard
 from inhand.core.errors import InputError
 from inhand.core.extras import require_extra
+from inhand.core.files import check_destination
 from inhand.core.progress import Progress, silent
 from inhand.datasets.gaze import read_gazes
 from inhand.outputs.sheet import write_sheet
-from inhand.runtime.models import check_destination, load_model, save_model
+from inhand.runtime.models import load_model, save_model
 from inhand.stages.locate import NetworkLocator
 from inhand.video.inputs import Paths, as_paths, find_recordings
 

@@ -2,9 +2,10 @@
 
 import platform
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 
 from inhand.core.errors import InputError
-from inhand.runtime.models import NAMED, load_model
+from inhand.runtime.models import NAMED, NAMER, load_model
 from inhand.runtime.openvino import describe_runtime
 
 LIBRARIES = ("av", "numpy", "opencv-python-headless", "openvino")
@@ -19,6 +20,7 @@ def doctor() -> dict[str, str]:
         **describe_runtime(),
         "training": _training(),
         **{f"model {name}": _model(name) for name in NAMED},
+        "namer": _model(NAMER),
     }
 
 
@@ -34,7 +36,7 @@ def _training() -> str:
     return f"{versions}; {describe_devices()}"
 
 
-def _model(name: str) -> str:
+def _model(name: str | Path) -> str:
     try:
         model = load_model(name)
     except InputError as error:

@@ -7,12 +7,13 @@ from pathlib import Path
 from inhand.core.card import ModelCard
 from inhand.core.errors import InputError
 from inhand.core.extras import require_extra
+from inhand.core.files import check_destination
 from inhand.core.progress import Progress, silent
 from inhand.core.recipe import load_recipe
 from inhand.datasets.folders import pair_masks
 from inhand.datasets.gaze import read_gazes
 from inhand.datasets.sets import read_set, training_part
-from inhand.runtime.models import check_destination, load_model, save_model
+from inhand.runtime.models import load_model, save_model
 from inhand.video.inputs import Paths, as_paths, find_recordings
 
 log = logging.getLogger(__name__)

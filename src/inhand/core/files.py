@@ -5,6 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from inhand.core.errors import InputError
+
+
+def check_destination(out: str | Path) -> Path:
+    """Refuses a wrong place for a folder before the work, not after it."""
+    folder = Path(out)
+    if any(part.is_file() for part in (folder, *folder.parents)):
+        raise InputError(f"{folder}: a file is in the way, and a folder is needed")
+    return folder
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -20,4 +30,4 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")

@@ -57,6 +57,28 @@ class RegionsRecipe(Section):
     prompts: PositiveInt = 24
 
 
+class NamerRecipe(Schedule):
+    """The schedule is the transformer's. With no steps there is none, which measures best."""
+
+    steps: NonNegativeInt = 0
+    batch: PositiveInt = 32
+    learning_rate: PositiveFloat = 1e-3
+    backbone: str = "tf_efficientnetv2_s.in21k"
+    blocks: tuple[PositiveInt, PositiveInt] = (1, 2)
+    """Of the backbone's last stage: the two depths that are read."""
+    side: Annotated[int, Field(gt=0, multiple_of=32)] = 160
+    sources: tuple[Source, ...] = ()
+
+    @property
+    def surround(self) -> float:
+        """How much more than the mask's window a view shows, for the transformer to move in."""
+        return 1.25 if self.steps else 1.0
+
+    @property
+    def view_side(self) -> int:
+        return round(self.side * self.surround)
+
+
 class StudentRecipe(Schedule):
     steps: NonNegativeInt = 2000
     learning_rate: PositiveFloat = 2e-3

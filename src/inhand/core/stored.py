@@ -15,11 +15,16 @@ Record = TypeVar("Record", bound=BaseModel)
 
 def read_versioned(path: Path, schema: type[Record], newest: int) -> Record:
     try:
-        fields = json.loads(path.read_bytes())
+        return parse_versioned(path, path.read_bytes(), schema, newest)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def parse_versioned(path: Path, content: bytes, schema: type[Record], newest: int) -> Record:
+    try:
+        fields = json.loads(content)
         if fields["format_version"] > newest:
             raise InputError(f"{path}: written by a newer inhand; upgrade to open it")
         return schema.model_validate(fields)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: damaged, or not written by inhand") from error

@@ -1,7 +1,8 @@
 """The values that pass between the stages."""
 
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -12,6 +13,11 @@ from numpy.typing import NDArray
 from inhand.core.rle import Mask
 
 Array = NDArray[Any]
+
+UNKNOWN = "unknown"
+"""The name of an object that was not taught."""
+WINDOW_TIER = "window"
+"""In a coding, the tier or behaviour that marks the time that was coded."""
 
 
 class Size(NamedTuple):
@@ -61,6 +67,10 @@ class Frame:
     size: Size
     render: Callable[[Size], Array]
 
+    @property
+    def end_s(self) -> float:
+        return self.time_s + self.duration_s
+
     def rgb(self, size: Size | None = None) -> Array:
         """uint8 (height, width, 3), at the frame's own size unless another is given."""
         return self.render(size or self.size)
@@ -79,6 +89,9 @@ class Footage(Protocol):
     unobserved: list[Span]
 
     def __iter__(self) -> Iterator[Frame]: ...
+
+    def frames(self, skip_to_s: float = 0.0) -> Iterator[Frame]:
+        """From about `skip_to_s` on. After a skip, only the frames' times can be relied on."""
 
 
 class Locator(Protocol):
@@ -131,8 +144,31 @@ class Bout:
     object: str
     start_s: float
     end_s: float
-    confidence: float
+    confidence: float = 1.0
+    identity: str = ""
+    """The object's automatic name, which tells one `UNKNOWN` thing from another."""
+    checked: bool = False
+    codes: dict[str, str] = field(default_factory=dict)
 
     @property
     def duration_s(self) -> float:
         return self.end_s - self.start_s
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start_s, self.end_s)
+
+    @property
+    def thing(self) -> str:
+        """The same for bouts of one object."""
+        return self.identity if self.object == UNKNOWN and self.identity else self.object
+
+
+def automatic_name(number: int) -> str:
+    return f"object-{number}"
+
+
+def automatic_number(name: str) -> int:
+    """0 for a name that a person gave."""
+    found = re.fullmatch(r"object-([0-9]{1,9})", name)
+    return int(found[1]) if found else 0

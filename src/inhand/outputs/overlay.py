@@ -1,24 +1,27 @@
 """A video with the masks, states and names drawn on it."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from inhand.core.progress import Progress
 from inhand.core.types import (
     HAND_CHANNEL,
     OBJECT_CHANNEL,
     Array,
     Channel,
-    Footage,
-    Frame,
     Hand,
     Observation,
     Size,
     State,
 )
+from inhand.outputs.caption import caption
+from inhand.outputs.frames import FrameFinder
+from inhand.outputs.store import Analysis
+from inhand.video.pictures import fitted
 from inhand.video.write import write_video
 
 LONGEST_SIDE = 1280
@@ -27,19 +30,21 @@ HAND_COLOUR = {Hand.LEFT: (86, 180, 233), Hand.RIGHT: (230, 159, 0)}
 ACTION_COLOUR = (0, 210, 140)
 
 
-def write_overlay(
-    path: Path, footage: Footage, observations: Iterable[Observation], rate: float
-) -> None:
+def write_overlay(path: Path, analysis: Analysis, progress: Progress) -> None:
     """Decodes the footage again, so that the analysis need not hold on to pixels."""
-    pairs = _paired(footage, observations)
-    first = next(pairs)
-    scale = min(1, LONGEST_SIDE / max(first[0].size))
-    size = Size(*(max(2, round(length * scale / 2) * 2) for length in first[0].size))
-    pictures = (
-        (seen.time_s, _centred(draw(frame.rgb(_fitted(frame.size, size)), seen), size))
-        for frame, seen in itertools.chain([first], pairs)
+    scale = min(1, LONGEST_SIDE / max(analysis.size))
+    size = Size(*(max(2, round(length * scale / 2) * 2) for length in analysis.size))
+
+    def pictures() -> Iterator[tuple[float, Array]]:
+        finder = FrameFinder(analysis)
+        for seen in analysis.observations():
+            progress(f"{analysis.source.name} overlay", seen.time_s, analysis.duration_s)
+            rgb = finder.find(seen).rgb(fitted(seen.size, size))
+            yield seen.time_s, _centred(draw(rgb, seen), size)
+
+    write_video(
+        path, pictures(), size, min(analysis.frame_rate, analysis.settings.rate or math.inf)
     )
-    write_video(path, pictures, size, rate)
 
 
 def draw(rgb: Array, observation: Observation) -> Array:
@@ -64,26 +69,13 @@ def draw(rgb: Array, observation: Observation) -> Array:
 
 
 def _caption(picture: Array, hand: Hand, text: str) -> None:
-    font, scale = cv2.FONT_HERSHEY_SIMPLEX, picture.shape[1] / 1000
-    (width, height), _ = cv2.getTextSize(text, font, scale, 1)
-    pad = height // 3
-    left = pad if hand is Hand.LEFT else picture.shape[1] - width - 3 * pad
-    cv2.rectangle(picture, (left, pad), (left + width + 2 * pad, height + 3 * pad), (20,) * 3, -1)
-    corner = (left + pad, height + 2 * pad)
-    cv2.putText(picture, text, corner, font, scale, HAND_COLOUR[hand], 1, cv2.LINE_AA)
-
-
-def _paired(
-    footage: Footage, observations: Iterable[Observation]
-) -> Iterator[tuple[Frame, Observation]]:
-    frames = iter(footage)
-    for observation in observations:
-        yield next(frame for frame in frames if frame.index == observation.frame), observation
-
-
-def _fitted(picture: Size, canvas: Size) -> Size:
-    scale = min(canvas.width / picture.width, canvas.height / picture.height)
-    return Size(*(max(1, round(length * scale)) for length in picture))
+    rows, columns = picture.shape[:2]
+    edge = columns // 200
+    strip = caption(text, HAND_COLOUR[hand], max(6, columns // 40))[
+        : max(0, rows - edge), : columns // 2 - edge
+    ]
+    left = edge if hand is Hand.LEFT else columns - edge - strip.shape[1]
+    picture[edge : edge + len(strip), left : left + strip.shape[1]] = strip
 
 
 def _centred(rgb: Array, canvas: Size) -> Array:

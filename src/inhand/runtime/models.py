@@ -14,6 +14,7 @@ CARD_FILE = "card.json"
 NETWORK_FILE = "network.onnx"
 SHIPPED = Path(str(files("inhand") / "models"))
 NAMED = {name: SHIPPED / name for name in ("fast", "accurate", "label-free")}
+NAMER = SHIPPED / "namer"
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def checksum(network: bytes) -> str:
 
 def load_model(name: str | Path) -> Model:
     folder = NAMED.get(name, Path(name)) if isinstance(name, str) else name
-    shipped = folder in NAMED.values()
+    shipped = folder.parent == SHIPPED
     if not shipped and not (folder / CARD_FILE).is_file():
         raise InputError(f"{name}: no such model; use {', '.join(NAMED)} or a model's folder")
     remedy = "reinstall inhand" if shipped else "copy or train the model again"
@@ -41,14 +42,6 @@ def load_model(name: str | Path) -> Model:
     if checksum(network) != card.sha256:
         raise InputError(f"{folder / NETWORK_FILE} does not match its card; {remedy}")
     return Model(folder, card, network)
-
-
-def check_destination(out: str | Path) -> Path:
-    """Refuses a wrong place for a model before the work, not after it."""
-    folder = Path(out)
-    if any(part.is_file() for part in (folder, *folder.parents)):
-        raise InputError(f"{folder}: a file is in the way, and a model needs a folder")
-    return folder
 
 
 def save_model(model: Model) -> None:

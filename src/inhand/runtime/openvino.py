@@ -5,6 +5,7 @@ import threading
 from collections.abc import Mapping
 
 import openvino as ov
+from openvino.passes import ConstantFolding
 
 from inhand.core.types import Array
 
@@ -12,32 +13,34 @@ SHAPES_KEPT = 8
 # Past this the decoder cannot keep up, and more would only hold more frames in memory.
 MOST_STREAMS = 8
 
+_lock = threading.Lock()
+
 
 class Runner:
     """Each calling thread runs a picture of its own, which beats sharing one between cores."""
 
     def __init__(self, network: bytes, weights: Mapping[str, Array] | None = None) -> None:
         """The network's inputs after the first are weights, which `weights` gives by name."""
-        self._core = ov.Core()
-        self._model = self._core.read_model(network)
+        with _lock:
+            self._core = ov.Core()
+            self._model = self._core.read_model(network)
         for weight in self._model.get_parameters()[1:]:
             values = ov.op.Constant((weights or {})[weight.get_friendly_name()])
             for reader in weight.output(0).get_target_inputs():
                 reader.replace_source_output(values.output(0))
             self._model.remove_parameter(weight)
-        self._lock = threading.Lock()
         self._compiled = functools.lru_cache(SHAPES_KEPT)(self._compile)
 
     def run(self, pixels: Array) -> Array:
-        """uint8 (H, W, 3) RGB to the network's output, without the batch axis."""
+        """uint8 (H, W, channels) to the network's output, without the batch axis."""
         # OpenVINO's Python layer can deadlock when two threads first use it together, so only
         # the wait is outside the lock.
-        with self._lock:
+        with _lock:
             compiled, idle = self._compiled(pixels.shape)
             request = idle.pop() if idle else compiled.create_infer_request()
             request.start_async([pixels[None]])
         request.wait()
-        with self._lock:
+        with _lock:
             idle.append(request)
             return request.get_output_tensor().data[0].copy()
 
@@ -45,6 +48,9 @@ class Runner:
         # A fixed shape is much faster than a free one.
         model = self._model.clone()
         model.reshape([1, *shape])
+        # Left to the compiler, 8-bit weights are unpacked by several streams at once, and some
+        # compilations then give wrong results.
+        ConstantFolding().run_on_model(model)
         # The decoder shares these cores, so pinned threads would only wait for it.
         settings = {"PERFORMANCE_HINT": "THROUGHPUT", "ENABLE_CPU_PINNING": False}
         streams = {"NUM_STREAMS": str(pictures_at_once())}

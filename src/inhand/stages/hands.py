@@ -20,13 +20,13 @@ from inhand.stages.locate import MASK_LEVEL, grey_map
 
 # The share of the picture that must look like a hand for one to count.
 SMALLEST_HAND = 0.002
-SAME_OBJECT_IOU = 0.5
+SAME_OBJECT_IOU = 0.7
 # Maps come at a quarter of the network's input size, and masks are cut at that size.
 MASK_SCALE = 4
 
 
 def observe(frame: Frame, maps: Array) -> Observation:
-    grid = Size(maps.shape[2] * MASK_SCALE, maps.shape[1] * MASK_SCALE)
+    grid = mask_grid(maps)
     masks = {
         channel: Mask.encode(pixels)
         for channel in Channel
@@ -36,12 +36,16 @@ def observe(frame: Frame, maps: Array) -> Observation:
     hands = {}
     for hand in Hand:
         # Squared, because wood reaches one half at times, and real hands go far above it.
-        seen = _strength(maps[HAND_CHANNEL[hand]], SMALLEST_HAND) ** 2
-        holding = float(maps[HOLDING_CHANNEL[hand], 0, 0])
+        seen = round(_strength(maps[HAND_CHANNEL[hand]], SMALLEST_HAND) ** 2, 3)
+        holding = round(float(maps[HOLDING_CHANNEL[hand], 0, 0]), 3)
         hands[hand] = HandObservation(seen, holding, state_of(seen, holding))
     return Observation(
         frame.file, frame.index, frame.time_s, frame.duration_s, frame.size, hands, masks
     )
+
+
+def mask_grid(maps: Array) -> Size:
+    return Size(maps.shape[2] * MASK_SCALE, maps.shape[1] * MASK_SCALE)
 
 
 def state_of(seen: float, holding: float) -> State:
@@ -52,8 +56,21 @@ def state_of(seen: float, holding: float) -> State:
 
 def held_together(observation: Observation) -> bool:
     """Whether both hands are on one object."""
-    left, right = (observation.masks.get(OBJECT_CHANNEL[hand]) for hand in Hand)
-    return left is not None and right is not None and left.iou(right) >= SAME_OBJECT_IOU
+    return object_overlap(observation) >= SAME_OBJECT_IOU
+
+
+def object_overlap(observation: Observation) -> float:
+    return _iou(*(observation.masks.get(OBJECT_CHANNEL[hand]) for hand in Hand))
+
+
+def leap(earlier: Observation, later: Observation, hand: Hand) -> float:
+    """From 0 to 1: how little a hand and its object cover of where they were."""
+    channels = (HAND_CHANNEL[hand], OBJECT_CHANNEL[hand])
+    return 1 - sum(_iou(earlier.masks.get(part), later.masks.get(part)) for part in channels) / 2
+
+
+def _iou(first: Mask | None, second: Mask | None) -> float:
+    return first.iou(second) if first and second else 0.0
 
 
 def _strength(probability: Array, share: float) -> float:

@@ -40,6 +40,9 @@ class Run:
         batch = torch.from_numpy(np.stack(arrays)).to(self.device)
         return batch.to(torch.float32, memory_format=torch.channels_last)
 
+    def checkpoint(self, name: str) -> Path:
+        return self.cache / "checkpoints" / f"{name}.pt"
+
     def fit(
         self,
         task: str,
@@ -47,11 +50,12 @@ class Run:
         build: Callable[[], Net],
         loss: Callable[[Net, np.random.Generator], Tensor],
         schedule: Schedule,
+        watch: Callable[[Net, int], None] | None = None,
     ) -> Net:
         """Trains `build()` and returns it ready to predict.
 
         `name` must change whenever the outcome would, since it names the checkpoint. `loss` draws
-        one batch with the generator that it is given.
+        one batch with the generator that it is given. `watch` is told the number of steps done.
         """
         torch.manual_seed(self.random_seed)
         net = build().to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -61,7 +65,7 @@ class Run:
             {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0},
         ]
         optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
-        checkpoint = self.cache / "checkpoints" / f"{name}.pt"
+        checkpoint = self.checkpoint(name)
         first_step = 0
         if checkpoint.exists():
             saved = torch.load(checkpoint, self.device, weights_only=True)
@@ -87,6 +91,8 @@ class Run:
             loss(net, random).backward()
             nn.utils.clip_grad_norm_(trained, 2.0)
             optimiser.step()
+            if watch:
+                watch(net, step + 1)
             self.progress(task, max(step + 1, spent * schedule.steps), schedule.steps)
             if step + 1 == schedule.steps or time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
                 state = {"net": net.state_dict(), "optimiser": optimiser.state_dict()}

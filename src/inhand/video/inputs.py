@@ -14,7 +14,10 @@ from inhand.video.read import Video
 Paths = Iterable[str | Path] | str | Path
 
 MASK_FOLDERS = ("objects", "masks", "hands")
-PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
+# HEIC cannot be read. It is listed so that a phone's pictures are reported, not passed over.
+PICTURE_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".webp", ".tif", ".tiff", ".avif", ".heic"),
+}
 VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg"),
     *(".wmv", ".flv", ".ogv", ".mxf", ".3gp", ".dv", ".h264", ".h265", ".hevc"),
@@ -61,6 +64,16 @@ def find_recordings(inputs: Paths) -> list[Recording]:
 
 def list_pictures(folder: Path) -> list[Path]:
     return _with_suffix(_entries(folder), PICTURE_SUFFIXES)
+
+
+def list_folders(folder: Path) -> list[Path]:
+    return [entry for entry in _entries(folder) if entry.is_dir()]
+
+
+def list_media(folder: Path, suffixes: set[str] = PICTURE_SUFFIXES | VIDEO_SUFFIXES) -> list[Path]:
+    """In and below a folder."""
+    below = (file for inner in list_folders(folder) for file in list_media(inner, suffixes))
+    return [*_with_suffix(_entries(folder), suffixes), *below]
 
 
 def _in_folder(folder: Path) -> list[Recording]:

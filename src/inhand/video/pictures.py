@@ -27,8 +27,12 @@ class Pictures:
         self.unobserved: list[Span] = []
 
     def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+    def frames(self, skip_to_s: float = 0.0) -> Iterator[Frame]:
         self.unobserved = []
-        for index, file in enumerate(self.files):
+        first = int(skip_to_s * self.rate)
+        for index, file in enumerate(self.files[first:], first):
             try:
                 yield read_picture(file, index, self.rate)
             except InputError as error:
@@ -63,3 +67,13 @@ def resize(pixels: Array, size: Size) -> Array:
     """Averages when shrinking, so that fine texture does not alias."""
     shrinking = size.width * size.height < pixels.shape[0] * pixels.shape[1]
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+
+
+def fitted(picture: Size, canvas: Size) -> Size:
+    scale = min(canvas.width / picture.width, canvas.height / picture.height)
+    return Size(*(max(1, round(length * scale)) for length in picture))
+
+
+def as_jpeg(rgb: Array, quality: int) -> bytes:
+    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

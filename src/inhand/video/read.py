@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 
 from inhand.core.errors import InputError
 from inhand.core.types import Frame, Size, Span
@@ -56,7 +57,9 @@ class Video:
             pixel_aspect = stream.sample_aspect_ratio or 1
             origin_s = first.time or 0.0
             time_s, end_s = -1.0, 0.0
-            if skip_to_s:
+            # A bare stream has no times of its own, so a jump would lose count.
+            bare = container.format.flags & Flags.no_timestamps.value  # type: ignore[operator]
+            if skip_to_s and not bare:
                 container.seek(round((origin_s + skip_to_s) * av.time_base))
                 pictures = iter(decoder)
             else:

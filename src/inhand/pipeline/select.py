@@ -1,0 +1,48 @@
+"""Chooses the frames that are analysed."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from inhand.core.spans import ROUNDING_S
+from inhand.core.types import Footage, Frame, Span
+
+ALWAYS = (Span(0, math.inf),)
+# Keeps spans that touch apart, so that no bout runs from one trial into the next.
+SEAM_S = 10 * ROUNDING_S
+
+
+def select_frames(
+    footage: Footage, rate: float | None, spans: Sequence[Span] = ALWAYS
+) -> Iterator[Frame]:
+    """The first frame in each 1/`rate` seconds, or every frame, within the ordered `spans`.
+
+    Each lasts until the next one that is kept, or until its span ends or the footage breaks off.
+    """
+    ahead = (Span(start_s - ROUNDING_S, end_s - SEAM_S) for start_s, end_s in spans)
+    span = next(ahead, None)
+    kept: Frame | None = None
+    end_s = 0.0
+    for frame in footage:
+        broken = bool(footage.unobserved) and footage.unobserved[-1].end_s >= frame.time_s
+        if kept and span:
+            goes_on = not broken and frame.time_s < span.end_s
+            if goes_on and rate and slot(frame.time_s, rate) == slot(kept.time_s, rate):
+                end_s = min(frame.end_s, span.end_s)
+                continue
+            end_s = min(end_s if broken else span.end_s, frame.time_s)
+            yield replace(kept, duration_s=end_s - kept.time_s)
+            kept = None
+        while span and frame.time_s >= span.end_s:
+            span = next(ahead, None)
+        if not span:
+            return
+        if frame.time_s >= span.start_s:
+            kept, end_s = frame, min(frame.end_s, span.end_s)
+    if kept:
+        yield replace(kept, duration_s=end_s - kept.time_s)
+
+
+def slot(time_s: float, rate: float) -> int:
+    # Containers round times to the millisecond.
+    return math.floor((time_s + 0.001) * rate)
