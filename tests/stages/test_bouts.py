@@ -72,6 +72,14 @@ def test_look_alikes_that_are_held_apart_are_two_objects(monkeypatch):
     assert left.object != right.object
 
 
+def test_a_swap_for_a_look_alike_ends_the_bout(monkeypatch):
+    monkeypatch.setitem(COLOURS, "pan", (230, 140, 140))
+    holds = [(0, 3, "cup"), (3, 6, "pan")]
+    monkeypatch.setattr("inhand.stages.holds.CHANGE_LEVEL", 9)
+    monkeypatch.setattr("inhand.stages.holds.SMALLEST_STEP", 0.1)
+    assert [bout.span for bout in bouts_of(6, 10, left=holds)] == [(0, 3), (3, 6)]
+
+
 def test_no_bout_crosses_lost_time():
     script = Script(left=[(0, 6, "cup")])
     frames = [frame for frame in script.frames(6, 30) if not 2 <= frame.time_s < 2.1]

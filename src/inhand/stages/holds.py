@@ -24,6 +24,7 @@ CHANGE_LEVEL = 1.2
 LEAP_WEIGHT = 0.6
 VIEWS_COMPARED = BEATS_COMPARED = 3
 REJOIN_COSINE, REJOIN_VIEWS = 0.6, 10
+STEP_RATIO, SMALLEST_STEP = 2.5, 0.15
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class HandTrack:
         """The namer's views tell whether the object changed, and colour and place tell when."""
         views = self._views(run)
         places = np.searchsorted(self._beats_s[run], [view.time_s - ROUNDING_S for view in views])
-        changes, cuts = [], []
+        changes, cuts, steps = [], [], set()
         for later, (first, last) in enumerate(itertools.pairwise(places), 1):
             moments = range(first + 1, min(last + 1, len(run)))
             cue, cut = max(((self._cue(run, at), at) for at in moments), default=(-np.inf, 0))
@@ -136,20 +137,32 @@ class HandTrack:
             before, after = map(self._track.mean_vector, sides)
             changes.append(1 - before @ after + cue)
             cuts.append(cut)
+            if cut and later > 1 and self._is_step(views[later - 2 : later + 2]):
+                steps.add(cut)
         peaks = [
             cut
             for place, cut in enumerate(cuts)
             if changes[place] >= max(CHANGE_LEVEL, *changes[max(0, place - 1) : place + 2])
+            or cut in steps
         ]
         first_part, *others = np.split(run, peaks)
         parts = [first_part]
         # A longer look may show that the thing only turned, or was hidden for a moment.
-        for part in others:
+        for cut, part in zip(peaks, others, strict=True):
             sides = self._views(parts[-1])[-REJOIN_VIEWS:], self._views(part)[:REJOIN_VIEWS]
-            if not all(sides) or np.dot(*map(self._track.mean_vector, sides)) >= REJOIN_COSINE:
+            alike = not all(sides) or np.dot(*map(self._track.mean_vector, sides)) >= REJOIN_COSINE
+            if alike and cut not in steps:
                 part = np.append(parts.pop(), part)
             parts.append(part)
         return parts
+
+    def _is_step(self, views: list[View]) -> bool:
+        """Whether two steady views give way to two others, as when look-alikes are swapped."""
+        if len(views) < 4:
+            return False
+        vectors = np.array(list(map(self._track.vector, views)))
+        apart = 1 - vectors @ vectors.T
+        return apart[:2, 2:].min() >= max(SMALLEST_STEP, STEP_RATIO * max(apart[0, 1], apart[2, 3]))
 
     def _cue(self, run: Array, place: int) -> float:
         sides = run[max(0, place - BEATS_COMPARED) : place], run[place : place + BEATS_COMPARED]
