@@ -35,7 +35,7 @@ from inhand.outputs.store import Analysis, Settings, load
 from inhand.outputs.tables import OWN_COLUMNS
 from inhand.outputs.thumbnails import write_thumbnails
 from inhand.pipeline.analyze import observe_stills, observe_video
-from inhand.pipeline.select import select_frames
+from inhand.pipeline.select import check_rate, select_frames
 from inhand.pipeline.teach import load_names
 from inhand.runtime.models import NAMER, load_model
 from inhand.stages.bouts import find_bouts
@@ -132,9 +132,8 @@ class _Analyser:
         overlay: bool = False,
         progress: Progress = silent,
     ) -> None:
-        for name, value in (("rate", rate), ("picture rate", picture_rate)):
-            if value is not None and not 0 < value < math.inf:
-                raise InputError(f"the {name} must be a number above 0, not {value:g}")
+        check_rate(rate)
+        check_rate(picture_rate, "picture rate")
         for name, value in (("shortest bout", shortest_bout), ("longest gap", longest_gap)):
             if not 0 <= value < math.inf:
                 raise InputError(f"the {name} must be 0 seconds or more, not {value:g}")

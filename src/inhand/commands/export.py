@@ -1,6 +1,5 @@
 """Writes a result, with its corrections, for another tool."""
 
-import math
 import os
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from inhand.exports.place import placing
 from inhand.exports.vtt import write_vtt
 from inhand.exports.xlsx import write_xlsx
 from inhand.outputs.store import load
+from inhand.pipeline.select import check_rate
 
 BOUT_FORMATS = {
     "elan": (write_elan, ".eaf"),
@@ -73,8 +73,7 @@ def export(
     ):
         if given and to not in fitting:
             raise InputError(f"{option} is for {', '.join(fitting)}")
-    if rate is not None and not 0 < rate < math.inf:
-        raise InputError(f"the rate must be a number above 0, not {rate:g}")
+    check_rate(rate)
     analysis = load(result)
     if analysis.settings.stills and to in BOUT_FORMATS:
         raise InputError(f"{result}: stills have no bouts; use {', '.join(MASK_FORMATS)}")

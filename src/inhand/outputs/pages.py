@@ -65,8 +65,8 @@ def timeline_of(analysis: Analysis, bouts: Iterable[Bout]) -> dict[str, Any]:
     }
 
 
-def data_address(picture: bytes, kind: str = "jpeg") -> str:
-    return f"data:image/{kind};base64,{b64encode(picture).decode()}"
+def data_address(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
 
 
 @functools.cache

@@ -42,6 +42,8 @@ def write_report(path: Path, analysis: Analysis, name: str) -> None:
     durations = {
         hand: [bout.duration_s for bout in analysis.bouts if bout.hand is hand] for hand in Hand
     }
+    # A single window's row would repeat the totals.
+    windows = analysis.study.windows if len(analysis.study.windows) > 1 else []
     page = render(
         "report.html",
         name=name,
@@ -49,7 +51,7 @@ def write_report(path: Path, analysis: Analysis, name: str) -> None:
         totals=totals,
         objects=_gallery(analysis, by_object),
         object_count=len(by_object),
-        windows=[(window, _totals(analysis, window)) for window in analysis.study.windows],
+        windows=[(window, _totals(analysis, window)) for window in windows],
         timeline=timeline_of(analysis, analysis.bouts),
         edges=DURATION_EDGES_S,
         counts={hand: np.histogram(durations[hand], DURATION_EDGES_S)[0].tolist() for hand in Hand},

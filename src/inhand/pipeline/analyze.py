@@ -36,24 +36,24 @@ def observe_video(
 
     def look(
         work: tuple[Frame, bool],
-    ) -> tuple[Observation, dict[Hand, Glance] | None, tuple[Frame, Array] | None]:
+    ) -> tuple[Observation, tuple[Frame, Array, dict[Hand, Glance]] | None]:
         frame, on_beat = work
         # The locator and the glances want the same pixels.
         shared = replace(frame, render=functools.cache(frame.render))
         observation, maps = _locate(shared, locator, on_maps)
         if not on_beat:
-            return observation, None, None
+            return observation, None
         glances = {
             hand: glance(shared.rgb(mask_grid(maps)), maps[OBJECT_CHANNEL[hand]])
             for hand in _holding(observation)
         }
-        return observation, glances, (frame, maps)
+        return observation, (frame, maps, glances)
 
     with Viewer(namer, track) as viewer:
-        for observation, glances, picture in map_ahead(look, _with_beats(frames)):
-            track.add(observation, glances)
-            if glances is not None and picture:
-                viewer.offer(*picture, glances)
+        for observation, beat in map_ahead(look, _with_beats(frames)):
+            track.add(observation, beat[2] if beat else None)
+            if beat:
+                viewer.offer(*beat)
             yield observation
 
 

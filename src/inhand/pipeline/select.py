@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from inhand.core.errors import InputError
 from inhand.core.spans import ROUNDING_S
 from inhand.core.types import Footage, Frame, Span
 
@@ -41,6 +42,11 @@ def select_frames(
             kept, end_s = frame, min(frame.end_s, span.end_s)
     if kept:
         yield replace(kept, duration_s=end_s - kept.time_s)
+
+
+def check_rate(rate: float | None, name: str = "rate") -> None:
+    if rate is not None and not 0 < rate < math.inf:
+        raise InputError(f"the {name} must be a number above 0, not {rate:g}")
 
 
 def slot(time_s: float, rate: float) -> int:

@@ -15,7 +15,7 @@ class Namer:
     """Safe to call from several threads at once."""
 
     def __init__(self, model: Model) -> None:
-        self.model = model
+        self._network = model.network
         self.recipe = NamerRecipe(**model.card.recipe)
 
     def view(self, frame: Frame, probability: Array) -> Array:
@@ -33,4 +33,4 @@ class Namer:
 
     @functools.cached_property
     def _runner(self) -> Runner:
-        return Runner(self.model.network)
+        return Runner(self._network)
