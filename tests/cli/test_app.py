@@ -90,6 +90,7 @@ def test_no_hands_give_no_bouts(tmp_path):
         ("export . --to word", "no such format"),
         ("review gone", "not the result folder"),
         ("reproduce stn --data . --out out", "needs two or more names"),
+        ("reproduce vsn --data . --out out", "train/, and dev/ or test/"),
         ("", "command"),
     ],
 )

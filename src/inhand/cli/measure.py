@@ -32,15 +32,34 @@ def evaluate(
 
 
 def reproduce(
-    paper: Annotated[str, Argument(metavar="PAPER", help="stn.")],
+    paper: Annotated[str, Argument(metavar="PAPER", help="vsn or stn.")],
     data: Annotated[Path, Option(metavar="SET", help="Holds train/, and dev/ or test/.")],
     out: Annotated[Path, Option(metavar="DIR", help="For results.md and the figures.")],
+    more: Annotated[list[Path] | None, Argument(metavar="[INPUT]...", hidden=True)] = None,
+    unlabelled: Annotated[
+        list[Path] | None, Option(metavar="INPUT...", help="For vsn: more footage to learn from.")
+    ] = None,
+    test: Annotated[
+        list[Path] | None, Option(metavar="SET", help="For vsn: another set to measure on.")
+    ] = None,
     budget: Annotated[str, Option(help="smoke, cpu or full.")] = "cpu",
     device: TrainingDevice = Device.AUTO,
 ) -> None:
     """Run a paper's experiments. Run it again to resume."""
+    # An option takes one value, so the others after --unlabelled arrive as arguments.
+    if more and not unlabelled:
+        raise typer.BadParameter(f"{more[0]} follows no --unlabelled")
     with progress_display() as progress:
-        inhand.reproduce(paper, data, out, budget=budget, device=device, progress=progress)
+        inhand.reproduce(
+            paper,
+            data,
+            out,
+            unlabelled=[*(unlabelled or ()), *(more or ())],
+            test=test or (),
+            budget=budget,
+            device=device,
+            progress=progress,
+        )
 
 
 def doctor() -> None:

@@ -6,7 +6,7 @@ from inhand.core.errors import InputError
 
 MODULES = {
     "accurate": ("huggingface_hub", "safetensors"),
-    "train": ("torch", "timm", "transformers", "skimage", "sklearn", "onnx", "onnxscript"),
+    "train": ("torch", "timm", "transformers", "skimage", "sklearn", "higra", "onnx", "onnxscript"),
 }
 
 

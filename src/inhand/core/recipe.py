@@ -42,19 +42,27 @@ class Schedule(Section):
     batch: PositiveInt = 16
     learning_rate: PositiveFloat = 3e-3
     weight_decay: Annotated[float, Field(ge=0)] = 0.05
+    optimiser: Literal["adamw", "sgd"] = "adamw"
 
 
 class BackboneRecipe(Section):
-    kind: Literal["dinov2"] = "dinov2"
+    kind: Literal["dinov2", "vgg16"] = "dinov2"
     weights: str = "facebook/dinov2-small"
     side: Annotated[int, Field(gt=0, multiple_of=14)] = 392
+    # The rest is VGG-16's.
+    dilation: PositiveInt = 12
+    dropout: Share = 0.5
+    frozen_convolutions: bool = False
+    narrowing: Literal[1, 16] = 1
+    """Divides every layer's width. Such a network has no `weights`, and serves only for trials."""
 
 
 class RegionsRecipe(Section):
-    kind: Literal["sam", "superpixels"] = "sam"
+    kind: Literal["sam", "superpixels", "mcg"] = "sam"
     weights: str = "facebook/sam2.1-hiera-tiny"
     side: Annotated[int, Field(gt=0, multiple_of=32)] = 448
     prompts: PositiveInt = 24
+    most: PositiveInt = 750
 
 
 class NamerRecipe(Schedule):
@@ -124,6 +132,11 @@ class RoundsRecipe(Schedule):
         "visual",
         "spatial",
     )
+
+    def schedule(self, rounds: int = 1) -> Schedule:
+        """Without what decides only which rounds follow, so that recipes share their first ones."""
+        settings = self.model_dump(include=set(Schedule.model_fields))
+        return Schedule(**settings | {"steps": rounds * self.steps})
 
 
 class Recipe(Section):

@@ -36,6 +36,13 @@ def training_part(path: Path) -> Path:
     return path / "train" if (path / "train").is_dir() else path
 
 
+def measuring_part(path: Path) -> Path:
+    for name in ("dev", "test"):
+        if (path / "train").is_dir() and (path / name).is_dir():
+            return path / name
+    raise InputError(f"{path}: a folder with train/, and dev/ or test/, is needed")
+
+
 def read_sequences(folder: Path) -> dict[str, str]:
     """The sequence of each picture, from VISOR's labels.json or EGTEA's boxes.json."""
     visor, egtea = folder / "labels.json", folder / "boxes.json"

@@ -1,14 +1,13 @@
 """The spatial-transformer experiments as `results.md` and its figures."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from inhand.core.files import replacing, write_text
 from inhand.core.types import Array
+from inhand.experiments.markdown import escaped, picture, table, write_results
 from inhand.experiments.stn import BEST, CNN, GIVEN, RANDOM, STN, SVM, Budget, Findings
 from inhand.training.recogniser import Variant, shown_epochs
 
@@ -19,15 +18,14 @@ METHODS = (CNN, STN, SVM)
 
 def write_report(out: Path, set_name: str, budget: Budget, experiments: list[Findings]) -> Path:
     parts = [
-        f"# Spatial-transformer recognition on {_escaped(set_name)}",
+        f"# Spatial-transformer recognition on {escaped(set_name)}",
         f"Budget `{budget.name}`: {budget.epochs} epochs, {budget.seeds} seeds, pictures at 20%. "
         "Figures are percentages after the last epoch, as the mean ± the standard deviation over "
         "the seeds. The random split lies within the training part, and differs by seed.",
     ]
     for findings in experiments:
         parts += _section(out, findings, budget)
-    write_text(out / "results.md", "\n\n".join(parts) + "\n")
-    return out / "results.md"
+    return write_results(out, parts)
 
 
 def _section(out: Path, findings: Findings, budget: Budget) -> Iterator[str]:
@@ -38,14 +36,14 @@ def _section(out: Path, findings: Findings, budget: Budget) -> Iterator[str]:
         f"{given.train.shape[2]}×{given.train.shape[1]}."
     )
     runs = [*((split, method) for split in findings.splits for method in METHODS), (GIVEN, BEST)]
-    yield _table(
+    yield table(
         ["Split", "Method", *(f"Top {top}" for top in TOPS)],
         ([*run, *(_spread(_accuracy(findings, *run, top)) for top in TOPS)] for run in runs),
     )
     yield "\n".join(_verdict(findings, split) for split in findings.splits)
 
     yield f"### Grid search\n\nOne seed, on the random split. Best: {_described(findings.best)}."
-    yield _table(
+    yield table(
         ["Variant", "Top 1"],
         ([_described(key), f"{100 * run.accuracy[-1]:.1f}"] for key, run in findings.grid.items()),
     )
@@ -57,17 +55,15 @@ def _section(out: Path, findings: Findings, budget: Budget) -> Iterator[str]:
         (5, "the transformer's output", _glimpses(findings, budget)),
         (6, "accuracy for each class", _classes(findings)),
     ):
-        with replacing(out / f"{prefix}-figure-{number}.png") as draft:
-            figure.savefig(draft, dpi=110)
-        yield f"![Figure {number}: {caption}]({prefix}-figure-{number}.png)"
+        yield picture(out / f"{prefix}-figure-{number}.png", f"Figure {number}: {caption}", figure)
 
     yield "### Each class\n\nTop 1 / 2 / 3 on the given split."
     by_method = [_per_class(findings, method) for method in METHODS]
-    yield _table(
+    yield table(
         ["Name", "Pictures", *METHODS],
         (
-            [_escaped(name), count]
-            + [" / ".join(f"{value:.0f}" for value in table[name]) for table in by_method]
+            [escaped(name), count]
+            + [" / ".join(f"{value:.0f}" for value in shares[name]) for shares in by_method]
             for label, name in enumerate(findings.names)
             if (count := np.sum(given.test_labels == label))
         ),
@@ -135,12 +131,12 @@ def _glimpses(findings: Findings, budget: Budget) -> Figure:
 def _classes(findings: Findings) -> Figure:
     figure = Figure(figsize=(max(6, 0.3 * len(findings.names)), 8), layout="constrained")
     for axes, method in zip(figure.subplots(len(METHODS), sharex=True), METHODS, strict=True):
-        table = _per_class(findings, method)
-        places = np.arange(len(table))
-        for top, values in zip(TOPS, np.transpose(list(table.values())), strict=True):
+        shares = _per_class(findings, method)
+        places = np.arange(len(shares))
+        for top, values in zip(TOPS, np.transpose(list(shares.values())), strict=True):
             axes.bar(places + 0.27 * (top - 2), values, 0.27, label=f"Top {top}")
         axes.set(title=method, ylabel="Accuracy, %", ylim=(0, 100))
-        axes.set_xticks(places, list(table), rotation=60, ha="right", parse_math=False)
+        axes.set_xticks(places, list(shares), rotation=60, ha="right", parse_math=False)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=len(TOPS))
     return figure
 
@@ -151,12 +147,3 @@ def _described(variant: Variant) -> str:
 
 def _spread(values: Array) -> str:
     return f"{values.mean():.1f} ± {values.std(ddof=1):.1f}"
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", " ".join(text.split()))

@@ -1,9 +1,11 @@
 """The networks as they are exported: from a picture's bytes to probabilities."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from inhand.core.recipe import Recipe
+from inhand.core.types import Size
 from inhand.nets.dino import Dino
 from inhand.nets.guide import Guide
 from inhand.nets.logits import as_maps
@@ -23,6 +25,20 @@ class Deployed(nn.Module):
 
     def logits(self, pixels: Tensor) -> Tensor:
         return self.student(pixels)[0]
+
+
+class PaperDeployed(Deployed):
+    """The last pathway gives the map (section 3.6). A student adds the hands."""
+
+    def __init__(self, student: Student, pathway: nn.Module, size: Size, recipe: Recipe) -> None:
+        super().__init__(student, recipe)
+        self.pathway, self.size = pathway, size
+
+    def forward(self, rgb: Tensor) -> Tensor:
+        maps, pixels = super().forward(rgb), rgb.float().permute(0, 3, 1, 2)
+        logits = self.pathway(functional.interpolate(pixels, self.size[::-1], mode="bilinear"))
+        found = functional.interpolate(logits, maps.shape[2:], mode="bilinear").sigmoid()
+        return torch.cat([found, maps[:, 1:]], dim=1)
 
 
 class Guided(Deployed):

@@ -10,6 +10,7 @@ from inhand.core.types import Array, Size
 GRID = Size(112, 112)
 """Regions and pseudo-labels lie on this grid, stretched over the picture."""
 CELLS = GRID.width * GRID.height
+MOST_ALIKE = 0.9
 _PACKED = np.dtype([("bits", np.uint8, CELLS // 8), ("quality", np.float32)])
 
 
@@ -38,20 +39,24 @@ class Regions:
 
     def paint(self, values: Array) -> Array:
         """Gives each pixel the highest value among the regions that hold it."""
-        return (self.masks * values.astype(np.float32)[:, None, None]).max(axis=0, initial=0)
+        order = np.argsort(values)
+        # Ranks are a quarter to a half the size of the values, and so that much quicker.
+        ranks = (np.argsort(order) + 1).astype(np.min_scalar_type(len(values)))
+        highest = (self.masks * ranks[:, None, None]).max(axis=0, initial=0)
+        return np.append(0, values[order]).astype(np.float32).clip(min=0)[highest]
 
     def project(self, scores: Array) -> Array:
         """The mean over each region, then the maximum at each pixel."""
         return self.paint(self.means(scores))
 
-    def distinct(self, most_alike: float = 0.9) -> "Regions":
-        """Keeps the best of regions whose IoU is above `most_alike`."""
-        shared = self.flat @ self.flat.T
-        alike = shared > most_alike * (self.areas[:, None] + self.areas - shared)
-        kept: list[int] = []
-        for index in np.argsort(-self.quality, kind="stable"):
-            if not alike[index, kept].any():
-                kept.append(int(index))
+    def overlaps(self, mask: Array) -> Array:
+        """Each region's IoU with a mask, which may be soft."""
+        shared = self.sums(mask)
+        return shared / (self.areas + mask.sum() - shared)
+
+    def distinct(self) -> "Regions":
+        order = np.argsort(-self.quality, kind="stable")
+        kept = order[keep_distinct(self.flat[order] @ self.flat[order].T)]
         return Regions(self.masks[kept], self.quality[kept])
 
     def pack(self) -> Array:
@@ -64,3 +69,15 @@ class Regions:
     def unpack(cls, packed: Array) -> "Regions":
         masks = np.unpackbits(packed["bits"], axis=1).reshape(-1, *GRID[::-1])
         return cls(masks.view(bool), packed["quality"])
+
+
+def keep_distinct(shared: Array) -> list[int]:
+    """Of regions with an IoU above `MOST_ALIKE`, the first. `shared` has their common areas."""
+    areas = shared.diagonal()
+    alike = shared * (1 + MOST_ALIKE) > MOST_ALIKE * (areas[:, None] + areas)
+    kept, dropped = [], np.zeros(len(areas), bool)
+    for index in range(len(areas)):
+        if not dropped[index]:
+            kept.append(index)
+            dropped |= alike[index]
+    return kept

@@ -66,6 +66,12 @@ def _usable_cores() -> int:
     return ov.Core().get_property("CPU", "RANGE_FOR_STREAMS")[1]
 
 
+@functools.cache
+def has_bfloat16() -> bool:
+    """Whether the processor computes in it, rather than only imitating it."""
+    return "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+
+
 def describe_runtime() -> dict[str, str]:
     core = ov.Core()
     processor = core.get_property("CPU", "FULL_DEVICE_NAME").strip()

@@ -6,26 +6,30 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from torch import nn
+
 from inhand.core.card import ModelCard
 from inhand.core.errors import InputError
 from inhand.core.recipe import Recipe
 from inhand.datasets.gaze import Gaze
 from inhand.datasets.samples import Sample
-from inhand.nets.deployed import Deployed, Guided
+from inhand.nets.deployed import Deployed, Guided, PaperDeployed
+from inhand.nets.student import Student
 from inhand.runtime.backbone import describe_weights
 from inhand.runtime.models import Model, checksum, load_model
 from inhand.runtime.preprocess import input_size
 from inhand.stages.locate import NetworkLocator
+from inhand.training.backbones import VggBackbone
 from inhand.training.cache import Catalogue
 from inhand.training.corpus import Corpus
 from inhand.training.cues import Cues
 from inhand.training.distil import distil
-from inhand.training.export import export_network
+from inhand.training.export import export_network, restore_weights
 from inhand.training.frames import FramePool
 from inhand.training.guiding import fit_guide
 from inhand.training.loop import Run
 from inhand.training.seeds import make_seed
-from inhand.training.supervised import add_labelled_targets
+from inhand.training.supervised import add_labelled_targets, mask_lesson
 from inhand.training.teacher import add_taught_targets
 from inhand.training.vsn import run_rounds
 from inhand.video.pictures import array_frame
@@ -56,6 +60,34 @@ class Job:
 
 def train_model(run: Run, pool: FramePool, unlabelled: list[str], job: Job) -> Model:
     recipe = job.recipe
+    is_paper = recipe.backbone.kind == "vgg16"
+    deployed, keys = (_last_pathway if is_paper else _student)(run, pool, unlabelled, job)
+    backbone = describe_weights(recipe.backbone.weights) if isinstance(deployed, Guided) else None
+
+    frame = array_frame(pool.pixels[keys[0]])
+    example = frame.rgb(input_size(frame.size, recipe.student.input_area))
+    network = export_network(deployed, example, backbone)
+    # A model that only found the hands passes its terms on too.
+    parents = [job.helper] if is_paper or job.start or job.labelled or not job.hand_sets else []
+    sources = [*recipe.sources, *(source for parent in parents for source in parent.card.sources)]
+    card = ModelCard(
+        name=job.out.resolve().name,
+        label_free=not job.labelled and all(parent.card.label_free for parent in parents),
+        input_area=recipe.student.input_area,
+        sha256=checksum(network),
+        backbone=backbone,
+        training_frames=len(keys),
+        sources=list(dict.fromkeys(sources)),
+        recipe=recipe.model_dump(mode="json", exclude={"sources"}),
+    )
+    return Model(job.out, card, network)
+
+
+def _student(
+    run: Run, pool: FramePool, unlabelled: list[str], job: Job
+) -> tuple[Deployed, list[str]]:
+    """The network, and the frames that it learned from."""
+    recipe = job.recipe
     targets = Catalogue(run.cache, "targets")
     if job.labelled:
         add_labelled_targets(targets, job.labelled, pool, NetworkLocator(job.helper), run.progress)
@@ -71,25 +103,30 @@ def train_model(run: Run, pool: FramePool, unlabelled: list[str], job: Job) -> M
 
     corpus = Corpus(run, pool, keys, recipe.backbone)
     student = distil(corpus, targets, recipe.student, job.start)
-    deployed, backbone = Deployed(student, recipe), None
-    if recipe.guide.steps:
-        deployed = Guided(student, fit_guide(corpus, targets, recipe.guide, job.start), recipe)
-        backbone = describe_weights(recipe.backbone.weights)
+    if not recipe.guide.steps:
+        return Deployed(student, recipe), keys
+    return Guided(student, fit_guide(corpus, targets, recipe.guide, job.start), recipe), keys
 
-    frame = array_frame(pool.pixels[keys[0]])
-    example = frame.rgb(input_size(frame.size, recipe.student.input_area))
-    network = export_network(deployed, example, backbone)
-    # A model that only found the hands passes its terms on too.
-    parents = [job.helper] if job.start or job.labelled or not job.hand_sets else []
-    sources = [*recipe.sources, *(source for parent in parents for source in parent.card.sources)]
-    card = ModelCard(
-        name=job.out.resolve().name,
-        label_free=not job.labelled and all(parent.card.label_free for parent in parents),
-        input_area=recipe.student.input_area,
-        sha256=checksum(network),
-        backbone=backbone,
-        training_frames=len(keys),
-        sources=list(dict.fromkeys(sources)),
-        recipe=recipe.model_dump(mode="json", exclude={"sources"}),
-    )
-    return Model(job.out, card, network)
+
+def _last_pathway(
+    run: Run, pool: FramePool, unlabelled: list[str], job: Job
+) -> tuple[Deployed, list[str]]:
+    """As `_student`. Labels are learned after the rounds, by the visual pathway (section 4.4)."""
+    recipe = job.recipe
+    corpus = Corpus(run, pool, unlabelled, recipe.backbone)
+    rounds = run_rounds(corpus, make_seed(job.cues(corpus)), recipe.rounds) if unlabelled else []
+    last, keys = rounds[-1].learned if rounds else None, unlabelled
+    if job.labelled:
+        helper = NetworkLocator(job.helper)
+        lesson = mask_lesson("Labels", corpus, job.labelled, helper, "visual", recipe.rounds)
+        last, keys = (
+            corpus.fit(lesson._replace(start=last)),
+            list(dict.fromkeys([*keys, *lesson.keys])),
+        )
+    if last is None:
+        raise InputError(TOO_SHORT)
+    assert isinstance(corpus.backbone, VggBackbone)
+    student = Student(recipe.student.encoder, pretrained=False)
+    restore_weights(student, job.helper.network)
+    pathway = nn.Sequential(corpus.backbone.halves[0], last.net)
+    return PaperDeployed(student, pathway, corpus.backbone.size, recipe), keys

@@ -72,9 +72,7 @@ def learn_hands(corpus: Corpus, hand_sets: Sequence[Path], schedule: Schedule) -
         Shelf(corpus.run.cache, "hand-masks", content), "Hand masks", target, keys
     )
     corpus.add_features(keys)
-    return corpus.learn(
-        Lesson("Hands", keys, targets, spatial=False, schedule=schedule)
-    ).predictions
+    return corpus.learn(Lesson("Hands", keys, targets, "visual", schedule)).predictions
 
 
 def _learn_parts(corpus: Corpus, hands: Shelf, schedule: Schedule) -> Shelf:
@@ -95,5 +93,5 @@ def _learn_parts(corpus: Corpus, hands: Shelf, schedule: Schedule) -> Shelf:
     keys = [key for key in corpus.keys if targets[key].any()]
     if not keys:
         raise InputError(NO_HANDS)
-    lesson = Lesson("Sides and fingers", keys, targets, spatial=True, schedule=schedule)
+    lesson = Lesson("Sides and fingers", keys, targets, "spatial", schedule)
     return corpus.learn(lesson).predictions

@@ -21,6 +21,7 @@ Net = TypeVar("Net", bound=nn.Module)
 
 CHECKPOINT_EVERY_S = 30.0
 WARM_UP_SHARE = 0.05
+MOMENTUM = 0.9
 SHORTEST_FIT_S = 2.0
 
 
@@ -60,11 +61,7 @@ class Run:
         torch.manual_seed(self.random_seed)
         net = build().to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         trained = [weight for weight in net.parameters() if weight.requires_grad]
-        groups: list[dict[str, Any]] = [
-            {"params": [weight for weight in trained if weight.ndim > 1]},
-            {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0},
-        ]
-        optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+        optimiser = _optimiser(trained, schedule)
         checkpoint = self.checkpoint(name)
         first_step = 0
         if checkpoint.exists():
@@ -85,11 +82,13 @@ class Run:
             # Chance depends on the step alone, so there is no generator state to save.
             random = np.random.default_rng([self.random_seed, step])
             torch.manual_seed(random.integers(2**62))
-            for group in optimiser.param_groups:
-                group["lr"] = schedule.learning_rate * _rate_factor(done)
             optimiser.zero_grad()
             loss(net, random).backward()
-            nn.utils.clip_grad_norm_(trained, 2.0)
+            # SGD stays as plain as the paper has it.
+            if schedule.optimiser == "adamw":
+                nn.utils.clip_grad_norm_(trained, 2.0)
+                for group in optimiser.param_groups:
+                    group["lr"] = schedule.learning_rate * _rate_factor(done)
             optimiser.step()
             if watch:
                 watch(net, step + 1)
@@ -107,6 +106,17 @@ def weighted_bce(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
     losses = functional.binary_cross_entropy_with_logits(logits, target, weight, reduction="none")
     # The floor keeps a handful of labelled pixels from deciding a whole step.
     return losses.mean((0, 2, 3)) / weight.mean((0, 2, 3)).clamp(min=0.03)
+
+
+def _optimiser(trained: list[nn.Parameter], schedule: Schedule) -> torch.optim.Optimizer:
+    groups: list[dict[str, Any]] = [
+        {"params": [weight for weight in trained if weight.ndim > 1]},
+        {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0},
+    ]
+    rate, decay = schedule.learning_rate, schedule.weight_decay
+    if schedule.optimiser == "sgd":
+        return torch.optim.SGD(groups, rate, MOMENTUM, weight_decay=decay)
+    return torch.optim.AdamW(groups, rate, weight_decay=decay, fused=True)
 
 
 def _rate_factor(done: float) -> float:

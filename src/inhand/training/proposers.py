@@ -11,6 +11,7 @@ from skimage.segmentation import felzenszwalb
 from inhand.core.recipe import RegionsRecipe
 from inhand.core.types import Array, Size
 from inhand.nets.sam import Sam
+from inhand.regions.grouping import group_regions
 from inhand.regions.project import GRID, Regions
 from inhand.video.pictures import resize
 
@@ -52,9 +53,20 @@ class SuperpixelProposer:
         return _as_regions(masks, [1.0] * len(masks))
 
 
+class GroupingProposer:
+    """The paper's kind of regions."""
+
+    def __init__(self, recipe: RegionsRecipe, device: torch.device) -> None:
+        self.most = recipe.most
+
+    def propose(self, rgb: Array, focus: Array) -> Regions:
+        return Regions(*group_regions(rgb, self.most))
+
+
 PROPOSERS: dict[str, Callable[[RegionsRecipe, torch.device], Proposer]] = {
     "sam": SamProposer,
     "superpixels": SuperpixelProposer,
+    "mcg": GroupingProposer,
 }
 
 

@@ -22,29 +22,29 @@ class Round:
     learned: Learned
     labels: Shelf
     """What the next round would learn from: uint8 (2, H, W), the pseudo-label and its weights."""
+    change: float
+    """The share of the pseudo-labels' mass that this round moved."""
 
 
 def run_rounds(corpus: Corpus, seed: Seed, recipe: RoundsRecipe) -> list[Round]:
     """One pathway learns in each round, going on from its own earlier weights."""
-    labels = _pseudo_labels(corpus, seed, None)
+    labels = pseudo_labels(corpus, seed, None)
     latest: dict[str, Learned] = {}
     rounds: list[Round] = []
     for number, pathway in zip(range(1, recipe.most + 1), itertools.cycle(recipe.pathways)):
         task = f"Round {number}, {pathway} pathway"
-        lesson = Lesson(
-            task, corpus.keys, labels, pathway == "spatial", recipe, latest.get(pathway)
-        )
+        lesson = Lesson(task, corpus.keys, labels, pathway, recipe.schedule(), latest.get(pathway))
         latest[pathway] = corpus.learn(lesson)
-        previous, labels = labels, _pseudo_labels(corpus, seed, latest[pathway].predictions)
-        rounds.append(Round(pathway, latest[pathway], labels))
+        previous, labels = labels, pseudo_labels(corpus, seed, latest[pathway].predictions)
         change = _change(corpus, previous, labels)
+        rounds.append(Round(pathway, latest[pathway], labels, change))
         log.info("%s: the pseudo-labels changed by %.0f%%", task, 100 * change)
         if change < recipe.settled_below:
             break
     return rounds
 
 
-def _pseudo_labels(corpus: Corpus, seed: Seed, predictions: Shelf | None) -> Shelf:
+def pseudo_labels(corpus: Corpus, seed: Seed, predictions: Shelf | None) -> Shelf:
     def label(key: str) -> Array:
         prediction = predictions[key][0] / 255 if predictions else None
         return as_bytes(np.stack(seed.label(key, prediction)))
@@ -54,7 +54,6 @@ def _pseudo_labels(corpus: Corpus, seed: Seed, predictions: Shelf | None) -> She
 
 
 def _change(corpus: Corpus, before: Shelf, after: Shelf) -> float:
-    """The share of the pseudo-labels' mass that moved."""
     shared = either = 0
     for key in corpus.keys:
         old, new = before[key][0], after[key][0]
