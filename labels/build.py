@@ -15,6 +15,7 @@ from PIL import Image
 from skimage.segmentation import watershed
 
 from inhand.cli.console import progress_display
+from inhand.core.files import fingerprint
 from inhand.core.progress import track
 from inhand.core.recipe import Recipe
 from inhand.core.types import Hand, Size
@@ -22,7 +23,7 @@ from inhand.datasets.sets import read_set
 from inhand.nets.sam import Sam
 from inhand.regions.project import GRID
 from inhand.training.arms import grow
-from inhand.training.cache import Shelf, fingerprint
+from inhand.training.cache import Shelf
 from inhand.training.corpus import Corpus
 from inhand.training.device import choose_device
 from inhand.training.frames import FramePool

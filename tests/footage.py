@@ -60,6 +60,12 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
+def tables_of(folder):
+    names = ("frames.csv", "bouts.csv", "summary.csv", "masks.jsonl.gz")
+    files = [*(folder / name for name in names), *folder.glob("maps/*")]
+    return {file.name: file.read_bytes() for file in files}
+
+
 def run(*arguments, **options):
     command = [sys.executable, "-m", "inhand", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)

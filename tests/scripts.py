@@ -27,7 +27,7 @@ from inhand.outputs.masks import MASKS_FILE, write_masks
 from inhand.outputs.results import write_results
 from inhand.outputs.store import Analysis, Settings
 from inhand.outputs.thumbnails import write_thumbnails
-from inhand.pipeline.analyze import observe_video
+from inhand.pipeline.analyze import Observer
 from inhand.runtime.models import load_model
 from inhand.stages.bouts import find_bouts
 from inhand.stages.track import Track
@@ -73,8 +73,7 @@ class Script:
 
     def bouts(self, frames, shortest_s=0.3, longest_gap_s=0.6):
         track = Track(io.BytesIO())
-        for _ in observe_video(frames, self, self, track, None):
-            pass
+        Observer(self, self).video(frames).add_to(track)
         return find_bouts(track, shortest_s, longest_gap_s, None).bouts
 
 

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 
 # These libraries report usage unless told not to before they are first imported.
 os.environ.update(
-    OPENVINO_TELEMETRY_OPTOUT="1", ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1"
+    OPENVINO_TELEMETRY_OPTOUT="1",
+    ORT_DISABLE_TELEMETRY="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    RAY_USAGE_STATS_ENABLED="0",
 )
 
 if TYPE_CHECKING:
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from inhand.commands.doctor import doctor as doctor
     from inhand.commands.evaluate import evaluate as evaluate
     from inhand.commands.export import export as export
+    from inhand.commands.live import live as live
     from inhand.commands.reproduce import reproduce as reproduce
     from inhand.commands.review import review as review
     from inhand.commands.teach import name as name
@@ -43,6 +47,7 @@ _HOMES = {
     "doctor": "commands.doctor",
     "evaluate": "commands.evaluate",
     "export": "commands.export",
+    "live": "commands.live",
     "reproduce": "commands.reproduce",
     "review": "commands.review",
     "name": "commands.teach",

@@ -17,7 +17,7 @@ def watch(event, arguments):
         raise OSError("no network in this test")
 
 sys.addaudithook(watch)
-extras = "torch timm transformers onnx scipy skimage sklearn safetensors"
+extras = "torch timm transformers onnx scipy skimage sklearn safetensors ray"
 sys.modules.update(dict.fromkeys(extras.split()))
 from inhand.cli.app import main
 main()
@@ -53,6 +53,8 @@ def test_teaching_and_naming_need_no_torch_either(tmp_path):
         ("teach --tune", "[train]"),
         ("adapt", "[train]"),
         ("analyze --model accurate", "[accurate]"),
+        ("analyze --device cuda", "[gpu]"),
+        ("analyze --cluster local", "[ray]"),
     ],
 )
 def test_a_missing_extra_is_named(clip, tmp_path, command, extra):
@@ -105,7 +107,7 @@ def test_a_mistake_gets_one_line_and_exit_2(clip, arguments, cause):
 def test_a_batch_goes_on_past_a_bad_file(clip, tmp_path):
     clip.with_name("bad.mp4").write_text("not a video")
     assert run("analyze", tmp_path, "--out", tmp_path / "out").returncode == 1
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["clip"]
+    assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["clip"]
 
 
 def test_doctor_finds_the_runtime_and_the_models():

@@ -92,9 +92,10 @@ def test_a_users_files_are_left_alone(clip, tmp_path):
     theirs.write_text("mine")
     folder = inhand.analyze(clip, tmp_path / "out", maps=True).folder
     (folder / "notes.txt").write_text("mine")
-    inhand.analyze(clip, tmp_path / "out")
+    (folder / "maps/notes.txt").write_text("mine")
+    inhand.analyze(clip, tmp_path / "out", rate=5)
     assert theirs.read_text() == (folder / "notes.txt").read_text() == "mine"
-    assert not (folder / "maps").exists()
+    assert [file.name for file in (folder / "maps").iterdir()] == ["notes.txt"]
 
 
 def test_an_interrupted_run_leaves_the_earlier_result(clip, tmp_path):
@@ -104,7 +105,7 @@ def test_an_interrupted_run_leaves_the_earlier_result(clip, tmp_path):
     folder = inhand.analyze(clip, tmp_path / "out").folder
     with pytest.raises(KeyboardInterrupt):
         inhand.analyze(clip, tmp_path / "out", rate=1, progress=interrupt)
-    assert list((tmp_path / "out").iterdir()) == [folder]
+    assert list((tmp_path / "out").glob("[!.]*")) == [folder]
     assert len(rows(folder / "frames.csv")) == 30
 
 

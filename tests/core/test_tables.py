@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inhand import InputError
 from inhand.core.spans import difference, intersection, total_s, union
-from inhand.core.tables import guarded, seconds, unguarded
+from inhand.core.tables import check_commas, guarded, seconds, unguarded
 from inhand.core.types import Span
 
 
@@ -52,3 +55,10 @@ def test_sets_of_time_add_up(first, second):
     assert total_s(union(first + second)) == len(ones | others)
     assert total_s(intersection(union(first), union(second))) == len(ones & others)
     assert total_s(difference(union(first), union(second))) == len(ones - others)
+
+
+def test_a_comma_that_could_mark_thousands_is_refused():
+    for clear in (["0", "1,090", "2,500"], ["950", "1,090", "3,5"], ["950", "1,090.5"]):
+        check_commas(Path("coding.csv"), clear)
+    with pytest.raises(InputError, match="1,090 could mark thousands"):
+        check_commas(Path("coding.csv"), ["950", "1,090"])

@@ -94,9 +94,7 @@ def test_no_test_picture_is_learned_from(tmp_path):
 
 def test_egonet_finds_what_only_depth_shows(tmp_path):
     quick = {"steps": 150, "batch": 4, "optimiser": "adamw", "learning_rate": 1e-3}
-    recipe = with_changes(
-        SMOKE, backbone={"side": 84, "dropout": 0}, rounds=quick
-    )
+    recipe = with_changes(SMOKE, backbone={"side": 84, "dropout": 0}, rounds=quick)
     train, test = write_scenes(tmp_path / "train", 12, 0), write_scenes(tmp_path / "test", 6, 1)
     bench = bench_of(tmp_path, recipe, train, test)
     helper = NetworkLocator(load_model("label-free"))

@@ -15,6 +15,7 @@ from inhand.core.recipe import RegionsRecipe, Schedule, load_recipe
 from inhand.core.types import Size
 from inhand.datasets.gaze import Gaze
 from inhand.nets.deployed import Deployed
+from inhand.nets.restore import restore_weights
 from inhand.nets.student import Student
 from inhand.regions.project import GRID
 from inhand.runtime.models import load_model
@@ -22,7 +23,6 @@ from inhand.runtime.openvino import Runner
 from inhand.training import loop
 from inhand.training.corpus import Corpus
 from inhand.training.engine import Job
-from inhand.training.export import restore_weights
 from inhand.training.frames import FramePool
 from inhand.training.proposers import SamProposer
 from inhand.training.seeds import make_seed

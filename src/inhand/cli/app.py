@@ -23,6 +23,8 @@ for command in (
 
 
 def main() -> None:
+    # OpenVINO imports its converter if it can, which is never used here and slows every start.
+    sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
     show_messages()
     try:
         sys.exit(app(prog_name="inhand", standalone_mode=False))

@@ -43,11 +43,17 @@ def analyze(
     ] = None,
     maps: Annotated[bool, Option("--maps", help="Also write the probability maps.")] = False,
     overlay: Annotated[bool, Option("--overlay", help="Also write a video with masks.")] = False,
-    device: Annotated[Device, Option(help="Analysis runs on the CPU.")] = Device.AUTO,
+    exact: Annotated[
+        bool, Option("--exact", help="Run the network on every frame, and blend none.")
+    ] = False,
+    device: Annotated[
+        Device, Option(help="cuda for an NVIDIA GPU; auto is the CPU.")
+    ] = Device.AUTO,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS|local", help="Spread the work over a Ray cluster.")
+    ] = None,
 ) -> None:
-    """Find what each hand holds, and when."""
-    if device is Device.CUDA:
-        raise InputError("analysis runs on the CPU only; leave out --device cuda")
+    """Find what each hand holds, and when. Run it again to resume."""
     with progress_display() as progress:
         batch = inhand.analyze_batch(
             inputs,
@@ -63,6 +69,9 @@ def analyze(
             picture_rate=picture_rate,
             maps=maps,
             overlay=overlay,
+            exact=exact,
+            device=device,
+            cluster=cluster,
             progress=progress,
         )
     if failures := list(batch.failures.values()):

@@ -1,11 +1,18 @@
 """Writing files so that a half-written one never passes for a whole one."""
 
+import hashlib
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from inhand.core.errors import InputError
+
+
+def fingerprint(*causes: object) -> str:
+    """A short name for values that have a stable `repr`."""
+    return hashlib.sha256(repr(causes).encode()).hexdigest()[:16]
 
 
 def check_destination(out: str | Path) -> Path:
@@ -20,7 +27,7 @@ def check_destination(out: str | Path) -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a hidden path with the same suffix, which becomes `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}-{path.name}")
+    draft = path.with_name(f".{os.getpid()}-{threading.get_native_id()}-{path.name}")
     try:
         yield draft
         draft.replace(path)

@@ -1,12 +1,12 @@
 """Reads the JSON files that carry a format version."""
 
-import json
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel
 
 from inhand.core.errors import InputError
+from inhand.core.limits import parse_json
 
 RESULT_FILE = "result.json"
 
@@ -22,7 +22,7 @@ def read_versioned(path: Path, schema: type[Record], newest: int) -> Record:
 
 def parse_versioned(path: Path, content: bytes, schema: type[Record], newest: int) -> Record:
     try:
-        fields = json.loads(content)
+        fields = parse_json(path, content)
         if fields["format_version"] > newest:
             raise InputError(f"{path}: written by a newer inhand; upgrade to open it")
         return schema.model_validate(fields)

@@ -8,17 +8,25 @@ import math
 import re
 import unicodedata
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from inhand.core.errors import InputError
+from inhand.core.errors import ARCHIVE_ERRORS, InputError
+from inhand.core.limits import (
+    MOST_COLUMNS,
+    MOST_TABLE_BYTES,
+    MOST_WORKBOOK_BYTES,
+    check_bytes,
+    limited_lines,
+)
 
 SEPARATORS = ",;\t|"
 MOST_LINES_BEFORE_HEADER = 200
-MOST_WORKBOOK_BYTES = 500_000_000
+SHEET_ROWS = 1_048_576
 MISSING = ("", "-", "na", "n/a", "#n/a", "null", "none")
 FORMULA_STARTS = tuple("=+-@\t\r")
 _GROUPED = re.compile(r"-?\d{1,3}(?:(?P<space>[ '])\d{3}[\d '.,]*|(?P<mark>[.,])\d{3}[.,][\d.,]+)")
@@ -51,9 +59,12 @@ def open_table(
         nonlocal line
         for row in rows:
             line += 1
+            if len(row) > MOST_COLUMNS:
+                raise ValueError(f"more than the limit of {MOST_COLUMNS:,} columns")
             yield row
 
     try:
+        check_bytes(path, path.stat().st_size, MOST_TABLE_BYTES)
         with path.open("rb") as file:
             read = _workbook_rows if file.peek(2)[:2] == b"PK" else _text_rows
             rows = counted(read(path, file, landmarks))
@@ -61,7 +72,7 @@ def open_table(
             if titles is None:
                 raise InputError(f"{path}: no column is named {' or '.join(names)}")
             header = list(map(folded, titles))
-            if twice := {name for name in header if name and header.count(name) > 1}:
+            if twice := {name for name, count in Counter(header).items() if name and count > 1}:
                 raise InputError(f"{path}: two columns are named {min(twice)}")
             records = (_record(header, row) for row in rows if any(map(str.strip, row)))
             yield Table(header, [" ".join(title.split()) for title in titles], records)
@@ -86,7 +97,7 @@ def _is_header(row: list[str], landmarks: re.Pattern[str]) -> bool:
 
 
 def _text_rows(path: Path, file: IO[bytes], landmarks: re.Pattern[str]) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(file, "utf-8-sig", newline="")
+    lines = limited_lines(path, io.TextIOWrapper(file, "utf-8-sig", newline=""))
     for line in itertools.islice(lines, MOST_LINES_BEFORE_HEADER):
         ranked = sorted(SEPARATORS, key=line.count, reverse=True)
         for separator in ranked:
@@ -102,18 +113,18 @@ def _workbook_rows(path: Path, file: IO[bytes], landmarks: re.Pattern[str]) -> I
     import openpyxl
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MOST_WORKBOOK_BYTES:
-            raise InputError(f"{path}: over {MOST_WORKBOOK_BYTES // 10**6} MB when unpacked")
-        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
+        check_bytes(path, unpacked, MOST_WORKBOOK_BYTES)
+        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()  # some programs write them wrongly
+            cells = itertools.islice(sheet.iter_rows(), SHEET_ROWS)
+            rows = ([_cell_text(cell) for cell in row] for row in cells)
+            first = list(itertools.islice(rows, MOST_LINES_BEFORE_HEADER))
+            if any(_is_header(row, landmarks) for row in first):
+                yield from itertools.chain(first, rows)
+                return
+    except (*ARCHIVE_ERRORS, SyntaxError, TypeError, IndexError) as error:
         raise InputError(f"{path}: not a readable workbook; save it as xlsx or CSV") from error
-    for sheet in sheets:
-        sheet.reset_dimensions()  # some programs write them wrongly
-        rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
-        first = list(itertools.islice(rows, MOST_LINES_BEFORE_HEADER))
-        if any(_is_header(row, landmarks) for row in first):
-            yield from itertools.chain(first, rows)
-            return
 
 
 def _cell_text(cell: Any) -> str:
@@ -159,6 +170,16 @@ def seconds(cell: str) -> float:
     if not math.isfinite(total):
         raise ValueError(f"{cell!r} is not a time; write seconds, mm:ss.s or hh:mm:ss.s")
     return sign * total
+
+
+def check_commas(path: Path, times: Iterable[str]) -> None:
+    """1,090 is just over a second among 2,500 and 3,5, but may be 18 minutes among 950."""
+    plain = [text for cell in times if re.fullmatch(r"[\d.,]*[1-9][\d.,]*", text := cell.strip())]
+    commas = [text for text in plain if "," in text and not _GROUPED.fullmatch(text)]
+    if 0 < len(commas) < len(plain) and all(re.fullmatch(r"[1-9]\d?,\d{3}", t) for t in commas):
+        raise InputError(
+            f"{path}: the comma in {commas[0]} could mark thousands or a fraction; use a point"
+        )
 
 
 def guarded(text: str) -> str:

@@ -66,6 +66,8 @@ class Frame:
     duration_s: float
     size: Size
     render: Callable[[Size], Array]
+    decoded: bool = True
+    """False for a frame that was not `Wanted`: it has its time, but not its own pixels."""
 
     @property
     def end_s(self) -> float:
@@ -81,16 +83,22 @@ class Span(NamedTuple):
     end_s: float
 
 
+Wanted = Callable[[float, float], bool]
+"""Given a frame's time and that of the frame before it, whether its pixels will be needed."""
+
+
 class Footage(Protocol):
     """Frames in order of time. As they are read, `unobserved` gains the spans that were lost."""
 
     rate: float
     duration_s: float | None
     unobserved: list[Span]
+    seeks_exactly: bool
+    """After a skip, the frames have the times and pixels that they have without one."""
 
     def __iter__(self) -> Iterator[Frame]: ...
 
-    def frames(self, skip_to_s: float = 0.0) -> Iterator[Frame]:
+    def frames(self, skip_to_s: float = 0.0, wanted: Wanted | None = None) -> Iterator[Frame]:
         """From about `skip_to_s` on. After a skip, only the frames' times can be relied on."""
 
 

@@ -1,20 +1,20 @@
 """Reads a person's coding of who held what: ELAN, BORIS, or a table."""
 
 import gzip
-import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from xml.etree import ElementTree
 
-from inhand.core.errors import InputError
+from inhand.core.errors import ARCHIVE_ERRORS, InputError
+from inhand.core.limits import MOST_CODING_BYTES, MOST_XML_DEPTH, check_bytes, parse_json
 from inhand.core.spans import union
-from inhand.core.tables import folded, open_table, seconds, unguarded
+from inhand.core.tables import check_commas, folded, open_table, seconds, unguarded
 from inhand.core.timeline import Change, Timeline
 from inhand.core.types import WINDOW_TIER, Bout, Hand, Span
 
-MOST_BYTES = 100_000_000
 SIDE_WORDS = {
     **dict.fromkeys(("left", "l", "lh", "lefthand"), (Hand.LEFT,)),
     **dict.fromkeys(("right", "r", "rh", "righthand"), (Hand.RIGHT,)),
@@ -60,8 +60,7 @@ def read_coding(path: Path, recordings: Iterable[str] = ()) -> Coding:
     """In a file that covers several recordings, the one with a name in `recordings`."""
     if not path.is_file():
         raise InputError(f"{path}: no such file or result folder")
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path}: a coding may be {MOST_BYTES // 10**6} MB at most")
+    check_bytes(path, path.stat().st_size, MOST_CODING_BYTES)
     names, suffix = set(map(folded, recordings)), path.name.lower().removesuffix(".gz")
     if suffix.endswith(".eaf"):
         return _coding(path, list(_elan(path)), True)
@@ -76,6 +75,8 @@ def _coding(path: Path, entries: list[Entry], on_video_clock: bool) -> Coding:
     bouts, windows = [], []
     unsure: dict[Hand, list[Span]] = {hand: [] for hand in Hand}
     for who, name, span in sorted(entries, key=lambda entry: (entry[2], entry[1])):
+        if not all(map(math.isfinite, span)):
+            raise InputError(f"{path}: {who} has a time that is not a number")
         if _is_window(who):
             windows.append(span)
         for hand in _hands(who):
@@ -106,7 +107,7 @@ def _is_window(text: str) -> bool:
 
 def _elan(path: Path) -> Iterator[Entry]:
     try:
-        root = ElementTree.parse(path).getroot()
+        root = _read_xml(path)
         origin_ms = int(
             next((media.get("TIME_ORIGIN", 0) for media in root.iter("MEDIA_DESCRIPTOR")), 0)
         )
@@ -123,8 +124,19 @@ def _elan(path: Path) -> Iterator[Entry]:
                     raise InputError(f"{path}: an annotation on the tier {title} has no time")
                 span = Span(*((int(time_ms or 0) + origin_ms) / 1000 for time_ms in times))
                 yield title, annotation.findtext("ANNOTATION_VALUE") or "", span
-    except (ElementTree.ParseError, KeyError, ValueError) as error:
+    except (ElementTree.ParseError, LookupError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: not a readable ELAN file ({error})") from error
+
+
+def _read_xml(path: Path) -> ElementTree.Element:
+    depth = 0
+    with path.open("rb") as file:
+        for event, element in ElementTree.iterparse(file, ("start", "end")):
+            depth += 1 if event == "start" else -1
+            if depth > MOST_XML_DEPTH:
+                raise InputError(f"{path}: nested too deeply")
+            root = element
+    return root
 
 
 def _hand_tiers(path: Path, titles: list[str]) -> list[str]:
@@ -146,7 +158,9 @@ def _hand_tiers(path: Path, titles: list[str]) -> list[str]:
 def _boris(path: Path, recordings: set[str]) -> Iterator[Entry]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            project = json.loads(file.read(MOST_BYTES))
+            content = file.read(MOST_CODING_BYTES + 1)
+        check_bytes(path, len(content), MOST_CODING_BYTES)
+        project = parse_json(path, content)
         states = {
             behaviour["code"]
             for behaviour in project["behaviors_conf"].values()
@@ -169,15 +183,7 @@ def _boris(path: Path, recordings: set[str]) -> Iterator[Entry]:
                 pairs.append((*key, Span(opened.pop(key), float(time_s))))
             else:
                 opened[key] = float(time_s)
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-    ) as error:
+    except (*ARCHIVE_ERRORS, IndexError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(f"{path}: not a readable BORIS project") from error
     for (subject, code, _), start_s in opened.items():
         raise InputError(f"{path}: {subject} {code} starts at {start_s:g} s and never stops")
@@ -216,7 +222,9 @@ def _table(path: Path, recordings: set[str]) -> list[Entry]:
         if not (start and hand and (last := end or duration)):
             raise InputError(f"{path}: a coding needs the columns hand, start and end")
         by_recording: dict[str, list[Entry]] = {}
+        times = []
         for row in table.rows:
+            times += [row[start[0]], row[last[0]]]
             start_s, last_s = (read(row[column]) for column, read in (start, last))
             span = Span(start_s, last_s if end else start_s + last_s)
             if span.end_s < span.start_s:
@@ -227,6 +235,7 @@ def _table(path: Path, recordings: set[str]) -> list[Entry]:
             title = row[recording].strip() if recording else ""
             # A name that is typed once stands for the rows below it.
             by_recording.setdefault(title or next(reversed(by_recording), ""), []).append(entry)
+    check_commas(path, times)
     if not by_recording:
         return []
     return by_recording[_choose(path, {title: [title] for title in by_recording}, recordings)]

@@ -1,6 +1,5 @@
 """Sets with one name for each picture: class folders, EGTEA, GTEA and Intel's objects."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,13 +8,14 @@ from itertools import groupby
 from pathlib import Path
 
 from inhand.core.errors import InputError
+from inhand.core.limits import read_json
 from inhand.core.types import Frame
 from inhand.video.inputs import find_recordings, list_folders, list_pictures
 from inhand.video.pictures import read_picture
 from inhand.video.read import Video
 
 GTEA_CLASSES = ["cheese", "chocolate", "coffee", "honey", "hotdog", "peanut", "tea"]
-GTEA_LINE = re.compile(r"\s*(<[^<>]*>)?\s*<([^<>,]+)[^<>]*>\s*\(\s*(\d+)\s*-\s*(\d+)\s*\)")
+GTEA_LINE = re.compile(r"\s*(<[^<>]*>)?\s*<([^<>,]+)[^<>]*>\s*\(\s*(\d{1,7})\s*-\s*(\d{1,7})\s*\)")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _egtea(folder: Path) -> list[Shot]:
     try:
         return [
             Shot(folder / "images" / still["image"], nouns[0])
-            for still in json.loads(boxes.read_bytes())
+            for still in read_json(boxes)
             if listed is None or Path(still["image"]).stem in listed
             if (nouns := [box["noun"] for box in still["boxes"] if box["active"]])
         ]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from inhand.core.errors import InputError
 from inhand.core.types import Array, Hand, Size
 from inhand.video.inputs import PICTURE_SUFFIXES
+from inhand.video.pictures import PICTURE_ERRORS, open_picture
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Sample:
 def read_ids(path: Path, size: Size) -> Array:
     """(height, width): a mask file's grey levels or palette indices, or its brightest channel."""
     try:
-        with Image.open(path) as image:
+        with open_picture(path) as image:
             values = np.asarray(image if len(image.getbands()) == 1 else image.convert("RGB"))
-    except (OSError, Image.DecompressionBombError) as error:
+    except PICTURE_ERRORS as error:
         raise InputError(f"{path}: not a readable picture") from error
     if values.shape[:2] != size[::-1]:
         found = f"{values.shape[1]}×{values.shape[0]}"

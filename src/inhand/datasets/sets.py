@@ -1,12 +1,12 @@
 """Opens a labelled set of any kind."""
 
-import json
 from collections import Counter
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from inhand.core.errors import InputError
+from inhand.core.limits import read_json
 from inhand.datasets.coco import read_coco
 from inhand.datasets.folders import read_egohos, read_mask_folders
 from inhand.datasets.samples import PictureFinder, Sample
@@ -50,11 +50,9 @@ def read_sequences(folder: Path) -> dict[str, str]:
         return {}
     try:
         if visor.exists():
-            return {
-                name: row["subsequence"] for name, row in json.loads(visor.read_bytes()).items()
-            }
+            return {name: row["subsequence"] for name, row in read_json(visor).items()}
         if egtea.exists():
-            return {Path(row["image"]).stem: row["video"] for row in json.loads(egtea.read_bytes())}
+            return {Path(row["image"]).stem: row["video"] for row in read_json(egtea)}
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         path = visor if visor.exists() else egtea
         raise InputError(f"{path}: does not give each picture's sequence") from error
@@ -87,7 +85,7 @@ def _read_annotations(path: Path) -> list[Sample]:
     samples = []
     for file in files:
         try:
-            content = json.loads(file.read_bytes())
+            content = read_json(file)
             keys = [
                 key for key in ANNOTATION_READERS if isinstance(content, dict) and key in content
             ]
@@ -99,7 +97,7 @@ def _read_annotations(path: Path) -> list[Sample]:
             raise InputError(
                 f"{file}: {'.'.join(map(str, first['loc']))}: {first['msg']}"
             ) from error
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             raise InputError(f"{file}: not readable JSON: {error}") from error
     return samples
 

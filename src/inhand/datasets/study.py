@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from inhand.core.errors import InputError
 from inhand.core.study import Study, Window
-from inhand.core.tables import MISSING, folded, open_table, seconds, unguarded
+from inhand.core.tables import MISSING, check_commas, folded, open_table, seconds, unguarded
 from inhand.video.inputs import Recording
 
 _UNIT = r"(?:[ _]time)?(?:[ _]?[(\[]?(?:s|secs?|seconds|(?:hh?:)?mm:ss(?:\.s+)?)[)\]]?)?"
@@ -59,14 +59,29 @@ def read_study(
             )
         if "end" not in roles and roles.get("start", "").startswith("onset") and "offset" in roles:
             roles["end"] = roles.pop("offset")  # as Datavyu's users say it
-        rows = [_row(cells, roles, own) for cells in table.rows]
+        rows, times = [], []
+        for cells in table.rows:
+            rows.append(_row(cells, roles, own))
+            times += [cells[roles[role]] for role in ("start", "end") if role in roles]
+    check_commas(path, times)
 
     found_rows: dict[Path, list[_Row]] = {recording.path: [] for recording in recordings}
     known: dict[str, list[Path]] = {}
     for recording in recordings:
         for spelling in _spellings(recording.path):
             known.setdefault(spelling, []).append(recording.path)
+    chapters = {
+        spelling: recording.path
+        for recording in recordings
+        for chapter in recording.later_chapters
+        for spelling in _spellings(chapter)
+    }
     for row in rows:
+        if first := chapters.get(_spelled(row.recording)):
+            raise InputError(
+                f"{path}: {row.recording} is a chapter of {first.name}; "
+                "name that file, and count times from its start"
+            )
         meant = known.get(_spelled(row.recording), [])
         if len(meant) > 1:
             raise InputError(f"{path}: {row.recording} could be {meant[0]} or {meant[1]}")

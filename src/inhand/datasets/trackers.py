@@ -1,16 +1,15 @@
 """Eye trackers' exports, as rows of seconds on the video's clock, x and y."""
 
 import gzip
-import json
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from inhand.core.errors import InputError
+from inhand.core.errors import ARCHIVE_ERRORS, InputError
+from inhand.core.limits import limited_lines, parse_json
 from inhand.core.tables import Table, number, open_table
 from inhand.core.types import Array, Size
 from inhand.video.read import Video
@@ -102,21 +101,14 @@ def _read_json_lines(path: Path) -> Array:
             elif "vts" in line:
                 ties.append((line["ts"] - line["vts"]) / 1e6)
         return _as_rows(samples) - (np.median(ties or [0]), 0, 0)
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        EOFError,
-        gzip.BadGzipFile,
-        zlib.error,
-    ) as error:
+    except (*ARCHIVE_ERRORS, TypeError, AttributeError, OverflowError) as error:
         raise InputError(f"{path}: not gaze data from Tobii Glasses, or damaged") from error
 
 
 def _json_lines(path: Path) -> Iterator[Any]:
-    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-        yield from (json.loads(line) for line in file if line.strip())
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rt", encoding="utf-8-sig") as file:
+        yield from (parse_json(path, line) for line in limited_lines(path, file) if line.strip())
 
 
 def _by_frames(rows: Array, stamps: Array, video: Video) -> Array:

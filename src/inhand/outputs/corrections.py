@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from inhand.core.errors import InputError
+from inhand.core.limits import parse_json
 from inhand.core.spans import overlaps
 from inhand.core.timeline import Change
 from inhand.core.types import Bout, Hand, automatic_name, automatic_number
@@ -24,7 +25,7 @@ def read_changes(folder: Path) -> list[Change]:
     # What follows the last line break was cut off while it was being saved.
     for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
         try:
-            record = json.loads(line)
+            record = parse_json(path, line)
             if record["format_version"] > CORRECTIONS_FORMAT:
                 raise InputError(f"{path}: written by a newer inhand; upgrade to open it")
             if record["change"] is not None:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from inhand.core.errors import ARCHIVE_ERRORS, InputError
 from inhand.core.rle import Mask
 from inhand.core.types import Channel, Hand, HandObservation, Observation, Size
 from inhand.stages.hands import state_of
@@ -28,10 +29,13 @@ def write_masks(path: Path, observations: Iterable[Observation]) -> list[tuple[f
 
 
 def read_masks(path: Path, position: int = 0) -> Iterator[Observation]:
-    with path.open("rb") as file:
-        file.seek(position)
-        with gzip.open(file, "rt", encoding="ascii") as lines:
-            yield from map(_from_line, lines)
+    try:
+        with path.open("rb") as file:
+            file.seek(position)
+            with gzip.open(file, "rt", encoding="ascii") as lines:
+                yield from map(_from_line, lines)
+    except (*ARCHIVE_ERRORS, TypeError, IndexError, AttributeError) as error:
+        raise InputError(f"{path}: missing or damaged; delete it and analyse again") from error
 
 
 def _as_line(observation: Observation) -> str:

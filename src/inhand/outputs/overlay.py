@@ -24,6 +24,7 @@ from inhand.outputs.store import Analysis
 from inhand.video.pictures import fitted
 from inhand.video.write import write_video
 
+OVERLAY_FILE = "overlay.mp4"
 LONGEST_SIDE = 1280
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 HAND_COLOUR = {Hand.LEFT: (86, 180, 233), Hand.RIGHT: (230, 159, 0)}

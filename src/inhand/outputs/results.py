@@ -6,6 +6,8 @@ from pathlib import Path
 
 from inhand.core.errors import InputError
 from inhand.core.stored import RESULT_FILE
+from inhand.outputs.corrections import CORRECTIONS_FILE
+from inhand.outputs.draft import hold
 from inhand.outputs.report import INDEX_MARK, REPORT_FILE, write_index, write_report
 from inhand.outputs.store import Analysis, load
 from inhand.outputs.tables import (
@@ -20,13 +22,23 @@ from inhand.outputs.tables import (
 log = logging.getLogger(__name__)
 
 SUMMARY_FILE, INDEX_FILE = "summary.csv", "index.html"
+BOUTS_FILE, FRAMES_FILE = "bouts.csv", "frames.csv"
+RESULT_FILES = (BOUTS_FILE, SUMMARY_FILE, FRAMES_FILE, REPORT_FILE)
 
 
 def write_results(analysis: Analysis, name: str) -> None:
-    write_csv(analysis.folder / "bouts.csv", bouts_table(analysis))
+    write_csv(analysis.folder / BOUTS_FILE, bouts_table(analysis))
     write_csv(analysis.folder / SUMMARY_FILE, summary_table(analysis))
-    write_csv(analysis.folder / "frames.csv", frames_table(analysis))
+    write_csv(analysis.folder / FRAMES_FILE, frames_table(analysis))
     write_report(analysis.folder / REPORT_FILE, analysis, name)
+
+
+def is_stale(file: Path) -> bool:
+    """Whether a file of a result is missing, or older than its corrections."""
+    corrections = file.with_name(CORRECTIONS_FILE)
+    if not file.exists():
+        return True
+    return corrections.exists() and corrections.stat().st_mtime_ns >= file.stat().st_mtime_ns
 
 
 def find_results(folder: Path) -> list[Path]:
@@ -38,10 +50,12 @@ def find_results(folder: Path) -> list[Path]:
 
 def write_batch(out: Path, create: bool = True) -> None:
     """One summary and an index page over all the results in `out`, once there are several."""
-    folders = find_results(out)
-    if not (create and len(folders) > 1) and not _is_ours(out / INDEX_FILE, missing=False):
-        return
-    analyses = _readable(folders)
+    if (create and len(find_results(out)) > 1) or _is_ours(out / INDEX_FILE, missing=False):
+        with hold(out, "folders"):
+            _write_batch(out, _readable(find_results(out)))
+
+
+def _write_batch(out: Path, analyses: list[Analysis]) -> None:
     summary = stacked({analysis.name: summary_table(analysis) for analysis in analyses})
     if _is_ours(out / SUMMARY_FILE):
         write_csv(out / SUMMARY_FILE, summary)

@@ -27,6 +27,7 @@ class Settings(BaseModel):
     rate: float | None = None
     stills: bool = False
     picture_rate: float | None = None
+    exact: bool = False
     shortest_bout_s: float = SHORTEST_BOUT_S
     longest_gap_s: float = LONGEST_GAP_S
     names: list[str] = []
@@ -44,6 +45,11 @@ class Analysis(BaseModel):
     folder: Path = Field(default=Path(), exclude=True)
     inhand_version: str = Field(repr=False)
     source: Path
+    later_chapters: list[Path] = Field(default=[], repr=False)
+    signature: str = Field(default="", repr=False)
+    """Of the recording's content, by which it is known after a move."""
+    causes: str = Field(default="", repr=False)
+    """Changes whenever a new analysis could give another result."""
     size: Size
     frame_rate: float
     frame_count: int
@@ -98,9 +104,12 @@ class Analysis(BaseModel):
         return (seen for seen in stored if seen.end_s > start_s + ROUNDING_S)
 
     def open_source(self) -> Footage:
-        if not self.source.exists():
-            raise InputError(f"{self.source}: the recording is no longer there; put it back")
-        return find_recordings(self.source)[0].open(self.settings.picture_rate or DEFAULT_RATE)
+        files = [self.source, *self.later_chapters]
+        if gone := [file for file in files if not file.exists()]:
+            raise InputError(
+                f"{gone[0]}: the recording is no longer there; put it back, or analyse it again"
+            )
+        return find_recordings(files)[0].open(self.settings.picture_rate or DEFAULT_RATE)
 
     def _set_states(self, observation: Observation, timeline: Timeline) -> None:
         for hand, observed in observation.hands.items():

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from pathlib import Path
 
+from inhand.core.errors import ARCHIVE_ERRORS, InputError
 from inhand.core.types import Bout, Hand
 
 THUMBNAILS_FILE = "thumbnails.zip"
@@ -18,7 +19,15 @@ def write_thumbnails(folder: Path, thumbnails: Iterable[tuple[Hand, float, bytes
 
 def read_thumbnails(folder: Path, bouts: Iterable[Bout]) -> list[bytes | None]:
     """Found by hand and time, so that they still fit after a correction."""
-    with zipfile.ZipFile(folder / THUMBNAILS_FILE) as archive:
+    path = folder / THUMBNAILS_FILE
+    try:
+        return _read(path, bouts)
+    except ARCHIVE_ERRORS as error:
+        raise InputError(f"{path}: missing or damaged; delete it and analyse again") from error
+
+
+def _read(path: Path, bouts: Iterable[Bout]) -> list[bytes | None]:
+    with zipfile.ZipFile(path) as archive:
         stored = sorted(
             (name.split("/")[0], float(Path(name).stem), name) for name in archive.namelist()
         )

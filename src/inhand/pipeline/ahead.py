@@ -11,14 +11,16 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 
-def map_ahead(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+def map_ahead(
+    work: Callable[[Item], Outcome], items: Iterable[Item], threads: int = 0
+) -> Iterator[Outcome]:
     """Like `map`, in order. Unlike `Executor.map`, it holds only a few items at a time."""
-    threads = pictures_at_once() + 1
+    threads = threads or pictures_at_once() + 1
     with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[Outcome]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > threads + 1:
+            if len(running) > threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -1,110 +1,104 @@
-"""The frame loop: footage in, one observation for each analysed frame out."""
+"""The frame loop: frames in, and all that is kept of them out."""
 
-import functools
-import itertools
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field
 
-from inhand.core.spans import ROUNDING_S
-from inhand.core.types import (
-    OBJECT_CHANNEL,
-    Array,
-    Frame,
-    Hand,
-    Locator,
-    Observation,
-    State,
-    automatic_name,
-)
+from inhand.core.types import OBJECT_CHANNEL, Array, Frame, Hand, Locator, Observation, State
 from inhand.pipeline.ahead import map_ahead
-from inhand.pipeline.select import slot
+from inhand.pipeline.follow import Look, follow, look_at
 from inhand.pipeline.viewer import Viewer
 from inhand.stages.embed import Namer
 from inhand.stages.glance import Glance, glance
-from inhand.stages.hands import held_together, mask_grid, observe
+from inhand.stages.hands import held_together, mask_grid
 from inhand.stages.names import Names
-from inhand.stages.track import BEATS_PER_S, Track
-
-OnMaps = Callable[[Frame, Array], None] | None
-"""Runs on worker threads."""
+from inhand.stages.track import Sighting, Track
 
 
-def observe_video(
-    frames: Iterable[Frame], locator: Locator, namer: Namer, track: Track, on_maps: OnMaps
-) -> Iterator[Observation]:
-    """Yields each frame's own verdict, and fills `track`, from which the bouts come."""
+@dataclass
+class Seen:
+    """Each frame's own verdict, and what else the bouts need."""
 
-    def look(
-        work: tuple[Frame, bool],
+    observations: list[Observation] = field(default_factory=list)
+    colours: dict[int, dict[Hand, bytes]] = field(default_factory=dict)
+    """By the place of each beat among the observations."""
+    sightings: list[Sighting] = field(default_factory=list)
+
+    def add_to(self, track: Track) -> None:
+        for place, observation in enumerate(self.observations):
+            track.add(observation, self.colours.get(place))
+        for sighting in self.sightings:
+            track.add_view(sighting)
+
+
+@dataclass(frozen=True)
+class Observer:
+    locator: Locator
+    namer: Namer
+    names: Names | None = None
+    on_maps: Callable[[Frame, Array], None] | None = None
+    """Runs on worker threads."""
+    threads: int = 0
+
+    def video(self, frames: Iterable[Frame], exact: bool = False) -> Seen:
+        seen = Seen()
+        with Viewer(self.namer) as viewer:
+            for observation, beat in follow(
+                frames, self.locator, self._glance, exact, self.threads
+            ):
+                if beat:
+                    viewer.offer(*beat)
+                    colours = {hand: each.colours.tobytes() for hand, each in beat[2].items()}
+                    seen.colours[len(seen.observations)] = colours
+                seen.observations.append(observation)
+        seen.sightings = viewer.sightings
+        return seen
+
+    def stills(self, frames: Iterable[Frame]) -> Seen:
+        """With `names`, names what each picture shows."""
+        return Seen(list(map_ahead(self._still, frames, self.threads)))
+
+    def _glance(
+        self, look: Look
     ) -> tuple[Observation, tuple[Frame, Array, dict[Hand, Glance]] | None]:
-        frame, on_beat = work
-        # The locator and the glances want the same pixels.
-        shared = replace(frame, render=functools.cache(frame.render))
-        observation, maps = _locate(shared, locator, on_maps)
-        if not on_beat:
-            return observation, None
+        if self.on_maps:
+            self.on_maps(look.frame, look.maps)
+        if not look.on_beat:
+            return look.observation, None
         glances = {
-            hand: glance(shared.rgb(mask_grid(maps)), maps[OBJECT_CHANNEL[hand]])
-            for hand in _holding(observation)
+            hand: glance(look.frame.rgb(mask_grid(look.maps)), look.maps[OBJECT_CHANNEL[hand]])
+            for hand in _holding(look.observation)
         }
-        return observation, (frame, maps, glances)
+        return look.observation, (look.frame, look.maps, glances)
 
-    with Viewer(namer, track) as viewer:
-        for observation, beat in map_ahead(look, _with_beats(frames)):
-            track.add(observation, beat[2] if beat else None)
-            if beat:
-                viewer.offer(*beat)
-            yield observation
-
-
-def observe_stills(
-    frames: Iterable[Frame], locator: Locator, names: Names | None, on_maps: OnMaps
-) -> Iterator[Observation]:
-    """Names what each picture shows or, without `names`, numbers it."""
-
-    def look(frame: Frame) -> Observation:
-        observation, maps = _locate(frame, locator, on_maps)
-        if not names:
-            return observation
-        for hands in _by_object(observation):
-            probability = maps[[OBJECT_CHANNEL[hand] for hand in hands]].max(0)
-            name, _ = names.name(names.namer.embed(*names.namer.both_views(frame, probability)))
-            for hand in hands:
-                observation.hands[hand].object = name
-        return observation
-
-    numbers = itertools.count(1)
-    for observation in map_ahead(look, frames):
-        for hands in () if names else _by_object(observation):
-            name = automatic_name(next(numbers))
-            for hand in hands:
-                observation.hands[hand].object = name
-        yield observation
+    def _still(self, frame: Frame) -> Observation:
+        look = look_at(frame, self.locator)
+        if self.on_maps:
+            self.on_maps(frame, look.maps)
+        if self.names:
+            for hands in hands_by_object(look.observation):
+                name = name_held(self.names, look, hands)
+                for hand in hands:
+                    look.observation.hands[hand].object = name
+        return look.observation
 
 
-def _with_beats(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:
-    last: Frame | None = None
-    for frame in frames:
-        yield (
-            frame,
-            last is None
-            or slot(frame.time_s, BEATS_PER_S) != slot(last.time_s, BEATS_PER_S)
-            or frame.time_s - last.end_s >= ROUNDING_S,
-        )
-        last = frame
+def name_held(names: Names, look: Look, hands: list[Hand]) -> str:
+    probability = look.maps[[OBJECT_CHANNEL[hand] for hand in hands]].max(0)
+    return names.name(names.namer.embed(*names.namer.both_views(look.frame, probability)))[0]
 
 
-def _locate(frame: Frame, locator: Locator, on_maps: OnMaps) -> tuple[Observation, Array]:
-    maps = locator.locate(frame)
-    if on_maps:
-        on_maps(frame, maps)
-    return observe(frame, maps), maps
+def number_objects(observation: Observation, names: Iterator[str]) -> None:
+    """For a still, where no object can be told to be one seen before."""
+    for hands in hands_by_object(observation):
+        name = next(names)
+        for hand in hands:
+            observation.hands[hand].object = name
+
+
+def hands_by_object(observation: Observation) -> list[list[Hand]]:
+    hands = _holding(observation)
+    return [hands] if len(hands) == 2 and held_together(observation) else [[hand] for hand in hands]
 
 
 def _holding(observation: Observation) -> list[Hand]:
     return [hand for hand, observed in observation.hands.items() if observed.state is State.HOLDING]
-
-
-def _by_object(observation: Observation) -> list[list[Hand]]:
-    hands = _holding(observation)
-    return [hands] if len(hands) == 2 and held_together(observation) else [[hand] for hand in hands]

@@ -1,5 +1,6 @@
 """Turns pictures and clips of named things into examples, and examples into `Names`."""
 
+import functools
 import hashlib
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
@@ -50,6 +51,7 @@ def examples_in_files(
     """From (name, picture or clip) pairs. A clip gives its best few frames."""
 
     def look(frame: Frame) -> tuple[float, Array]:
+        frame = replace(frame, render=functools.cache(frame.render))
         maps = locator.locate(frame)
         probability = maps[Channel.ACTION_OBJECT]
         quality = glance(frame.rgb(mask_grid(maps)), probability).quality

@@ -9,7 +9,7 @@ from inhand.pipeline.select import slot
 from inhand.runtime.openvino import pictures_at_once
 from inhand.stages.embed import Namer
 from inhand.stages.glance import Glance
-from inhand.stages.track import Track
+from inhand.stages.track import Sighting
 from inhand.stages.views import thumbnail_of
 
 VIEWS_PER_S = 1
@@ -24,13 +24,14 @@ class _Candidate:
 
 
 class Viewer:
-    """A context, at the end of which `track` has all its views."""
+    """A context, at the end of which `sightings` is complete."""
 
-    def __init__(self, namer: Namer, track: Track) -> None:
-        self._namer, self._track = namer, track
+    def __init__(self, namer: Namer) -> None:
+        self._namer = namer
+        self.sightings: list[Sighting] = []
         self._best: dict[Hand, _Candidate] = {}
         self._pool = ThreadPoolExecutor(pictures_at_once())
-        self._running: deque[Future[tuple[Hand, float, float, Array, bytes]]] = deque()
+        self._running: deque[Future[Sighting]] = deque()
 
     def __enter__(self) -> "Viewer":
         return self
@@ -58,11 +59,11 @@ class Viewer:
     def _show(self, hand: Hand) -> None:
         self._running.append(self._pool.submit(self._describe, self._best.pop(hand)))
 
-    def _describe(self, best: _Candidate) -> tuple[Hand, float, float, Array, bytes]:
+    def _describe(self, best: _Candidate) -> Sighting:
         view = self._namer.view(best.frame, best.probability)
-        vector = self._namer.embed(view)
-        return best.hand, best.frame.time_s, best.quality, vector, thumbnail_of(view)
+        vector = self._namer.embed(view).astype("f2").tobytes()
+        return Sighting(best.hand, best.frame.time_s, best.quality, vector, thumbnail_of(view))
 
     def _collect(self, left_running: int) -> None:
         while len(self._running) > left_running:
-            self._track.add_view(*self._running.popleft().result())
+            self.sightings.append(self._running.popleft().result())

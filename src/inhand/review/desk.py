@@ -134,8 +134,11 @@ class Desk:
             if self._owed:
                 self._owed = False
                 try:
-                    analysis = load(self._folder)
-                    write_results(analysis, analysis.name)
+                    written = None
+                    # A new analysis may arrive meanwhile, and its tables must not be undone.
+                    while written != (stamp := self._stamp(RESULT_FILE)):
+                        analysis, written = load(self._folder), stamp
+                        write_results(analysis, analysis.name)
                     write_batch(self._folder.resolve().parent, create=False)
                 except (InhandError, OSError) as error:
                     log.error(

@@ -1,5 +1,6 @@
 """Pretrained weights that are too large to ship, fetched once by name."""
 
+import functools
 import logging
 from pathlib import Path
 
@@ -21,13 +22,19 @@ def describe_weights(name: str) -> Download:
 def load_weights(wanted: Download | None) -> dict[str, Array]:
     if wanted is None:
         return {}
-    require_extra("accurate", "this model")
+    file = fetch_checked(wanted)
     from safetensors.numpy import load_file
 
+    return load_file(file)
+
+
+@functools.cache
+def fetch_checked(wanted: Download) -> Path:
+    require_extra("accurate", "this model")
     file = _fetch(wanted.name)
     if checksum(file.read_bytes()) != wanted.sha256:
         raise InputError(f"{file} is not the file that this model was trained with")
-    return load_file(file)
+    return file
 
 
 def _fetch(name: str) -> Path:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import openvino as ov
 from openvino.passes import ConstantFolding
 
+from inhand.core.cores import allotted_cores
 from inhand.core.types import Array
 
 SHAPES_KEPT = 8
@@ -53,16 +54,19 @@ class Runner:
         ConstantFolding().run_on_model(model)
         # The decoder shares these cores, so pinned threads would only wait for it.
         settings = {"PERFORMANCE_HINT": "THROUGHPUT", "ENABLE_CPU_PINNING": False}
-        streams = {"NUM_STREAMS": str(pictures_at_once())}
+        streams = {
+            "NUM_STREAMS": str(pictures_at_once()),
+            "INFERENCE_NUM_THREADS": allotted_cores(),
+        }
         return self._core.compile_model(model, "CPU", settings | streams), []
 
 
 def pictures_at_once() -> int:
-    return min(_usable_cores(), MOST_STREAMS)
+    return min(allotted_cores() or usable_cores(), MOST_STREAMS)
 
 
 @functools.cache
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return ov.Core().get_property("CPU", "RANGE_FOR_STREAMS")[1]
 
 
@@ -77,6 +81,6 @@ def describe_runtime() -> dict[str, str]:
     processor = core.get_property("CPU", "FULL_DEVICE_NAME").strip()
     precision = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
     return {
-        "processor": f"{processor}, {_usable_cores()} cores",
+        "processor": f"{processor}, {usable_cores()} cores",
         "runtime": f"OpenVINO on the CPU, {precision}",
     }

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from PIL import Image
 from pydantic import BaseModel
 
 from inhand.core.card import ModelCard
-from inhand.core.errors import InputError
+from inhand.core.errors import ARCHIVE_ERRORS, InputError
 from inhand.core.files import replacing
 from inhand.core.stored import parse_versioned
 from inhand.core.types import Array
@@ -83,7 +82,7 @@ def load_taught(path: Path) -> Taught:
                 Example(*fields, archive.read(f"views/{place}.webp"), vector if fits else None)
                 for place, (fields, vector) in enumerate(zip(index.examples, vectors, strict=True))
             ]
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError) as error:
+    except ARCHIVE_ERRORS as error:
         raise InputError(f"{path}: damaged, or not a names file from inhand teach") from error
     return Taught(namer, examples, index.limits)
 

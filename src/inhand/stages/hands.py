@@ -28,10 +28,11 @@ MASK_SCALE = 4
 def observe(frame: Frame, maps: Array) -> Observation:
     grid = mask_grid(maps)
     masks = {
-        channel: Mask.encode(pixels)
+        channel: Mask.encode(columns.T)
         for channel in Channel
         if maps[channel].max() >= 0.5
-        and (pixels := grey_map(maps[channel], grid) >= MASK_LEVEL).any()
+        # Runs go down the columns, and a map is cheaper to turn while it is small.
+        and (columns := grey_map(maps[channel].T, Size(*grid[::-1])) >= MASK_LEVEL).any()
     }
     hands = {}
     for hand in Hand:

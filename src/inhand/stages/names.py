@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from inhand.core.files import fingerprint
 from inhand.core.types import UNKNOWN, Array
+from inhand.runtime.models import checksum
 from inhand.runtime.taught import Limits, Taught
 from inhand.stages.embed import Namer
 
@@ -25,6 +27,9 @@ class Names:
         self.names: list[str] = np.unique(labels).tolist()
         self._taught = labels[:, None] == np.array(self.names)
         self._vectors = np.array([example.vector for example in taught.examples])
+        self.fingerprint = fingerprint(
+            checksum(self._vectors.tobytes()), labels.tolist(), taught.namer.card, min_score
+        )
         cosines = self._vectors @ self._vectors.T
         inverse = np.linalg.inv(_kernel(cosines) + RIDGE * np.eye(len(labels), dtype=np.float32))
         self._weights = inverse @ self._taught

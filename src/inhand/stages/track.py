@@ -3,22 +3,33 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from inhand.core.spans import ROUNDING_S
 from inhand.core.types import Array, Hand, Observation, Span
-from inhand.stages.glance import COLOUR_BINS, Glance
+from inhand.stages.glance import COLOUR_BINS
 from inhand.stages.hands import leap, object_overlap
 
 BEATS_PER_S = 5
 """Bouts are decided on these frames alone, which copies at 15, 30 and 60 fps have in common."""
 
 
+class Sighting(NamedTuple):
+    """One look of the namer at a hand's object."""
+
+    hand: Hand
+    time_s: float
+    quality: float
+    vector: bytes
+    """float16."""
+    thumbnail: bytes
+
+
 @dataclass(frozen=True, slots=True)
 class View:
-    """One look of the namer at a hand's object. Its data lie on disk."""
+    """A `Sighting` whose data lie on disk."""
 
     time_s: float
     quality: float
@@ -43,16 +54,14 @@ class Track:
         self._last: Observation | None = None
         self._last_beat: Observation | None = None
 
-    def add(self, observation: Observation, glances: dict[Hand, Glance] | None) -> None:
-        """`glances` is given on a beat."""
-        if glances is not None:
+    def add(self, observation: Observation, colours: dict[Hand, bytes] | None) -> None:
+        """`colours` is given on a beat, for the hands that hold something."""
+        if colours is not None:
             self._beats.append(len(self._times))
             self._overlaps.append(object_overlap(observation))
             for hand in Hand:
                 self._beat_leaps.append(leap(self._last_beat or observation, observation, hand))
-                self._colours += (
-                    glances[hand].colours.tobytes() if hand in glances else bytes(COLOUR_BINS)
-                )
+                self._colours += colours.get(hand, bytes(COLOUR_BINS))
             self._last_beat = observation
         self._times.append(observation.time_s)
         for hand, observed in observation.hands.items():
@@ -63,12 +72,11 @@ class Track:
         start_s = self.observed.pop().start_s if goes_on else observation.time_s
         self.observed.append(Span(start_s, observation.end_s))
 
-    def add_view(
-        self, hand: Hand, time_s: float, quality: float, vector: Array, thumbnail: bytes
-    ) -> None:
-        packed, place = vector.astype(np.float16).tobytes(), self._spool.seek(0, 2)
-        self._spool.write(packed + thumbnail)
-        self.views[hand].append(View(time_s, quality, place, len(packed), len(thumbnail)))
+    def add_view(self, sighting: Sighting) -> None:
+        hand, time_s, quality, vector, thumbnail = sighting
+        place = self._spool.seek(0, 2)
+        self._spool.write(vector + thumbnail)
+        self.views[hand].append(View(time_s, quality, place, len(vector), len(thumbnail)))
 
     def vector(self, view: View) -> Array:
         self._spool.seek(view.place)

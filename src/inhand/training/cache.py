@@ -5,13 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from inhand.core.files import replacing
+from inhand.core.files import fingerprint, replacing
 from inhand.core.types import Array
-
-
-def fingerprint(*causes: object) -> str:
-    """A short name for values that have a stable `repr`."""
-    return hashlib.sha256(repr(causes).encode()).hexdigest()[:16]
 
 
 class Shelf:

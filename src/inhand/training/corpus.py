@@ -10,13 +10,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inhand.core.files import fingerprint
 from inhand.core.progress import track
 from inhand.core.recipe import BackboneRecipe, Schedule
 from inhand.core.types import Array
 from inhand.regions.project import GRID
 from inhand.stages.locate import as_bytes
 from inhand.training.backbones import BACKBONES, Backbone
-from inhand.training.cache import Catalogue, Shelf, fingerprint
+from inhand.training.cache import Catalogue, Shelf
 from inhand.training.frames import FramePool
 from inhand.training.loop import Run, weighted_bce
 

@@ -3,11 +3,11 @@
 import torch
 
 from inhand.core.errors import InputError
+from inhand.core.extras import check_device
 
 
 def choose_device(name: str) -> torch.device:
-    if name not in ("auto", "cpu", "cuda"):
-        raise InputError(f"the device must be auto, cpu or cuda, not {name}")
+    check_device(name)
     cuda = name != "cpu" and torch.cuda.is_available()
     if name == "cuda" and not cuda:
         raise InputError("torch finds no CUDA device; use --device cpu")

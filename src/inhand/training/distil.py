@@ -5,17 +5,18 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
+from inhand.core.files import fingerprint
 from inhand.core.recipe import StudentRecipe
 from inhand.core.types import Array, Channel, Size
+from inhand.nets.restore import restore_weights
 from inhand.nets.student import MIMIC_CHANNELS, Student
 from inhand.runtime.models import Model
 from inhand.runtime.preprocess import input_size
 from inhand.stages.locate import MASK_LEVEL
 from inhand.training import augment
 from inhand.training.augment import Example
-from inhand.training.cache import Catalogue, Shelf, fingerprint
+from inhand.training.cache import Catalogue, Shelf
 from inhand.training.corpus import Corpus
-from inhand.training.export import restore_weights
 from inhand.training.targets import target_loss
 
 SHAPES = (Size(16, 9), Size(16, 9), Size(4, 3), Size(1, 1))

@@ -14,6 +14,7 @@ from inhand.core.recipe import Recipe
 from inhand.datasets.gaze import Gaze
 from inhand.datasets.samples import Sample
 from inhand.nets.deployed import Deployed, Guided, PaperDeployed
+from inhand.nets.restore import restore_weights
 from inhand.nets.student import Student
 from inhand.runtime.backbone import describe_weights
 from inhand.runtime.models import Model, checksum, load_model
@@ -24,7 +25,7 @@ from inhand.training.cache import Catalogue
 from inhand.training.corpus import Corpus
 from inhand.training.cues import Cues
 from inhand.training.distil import distil
-from inhand.training.export import export_network, restore_weights
+from inhand.training.export import export_network
 from inhand.training.frames import FramePool
 from inhand.training.guiding import fit_guide
 from inhand.training.loop import Run

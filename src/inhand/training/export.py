@@ -1,4 +1,4 @@
-"""Trained networks as ONNX, and back."""
+"""Trained networks as ONNX."""
 
 import logging
 import warnings
@@ -13,8 +13,6 @@ from inhand.core.errors import InhandError
 from inhand.core.types import Array
 from inhand.nets.deployed import Deployed
 from inhand.nets.embedder import Embedder
-from inhand.nets.guide import Guide
-from inhand.nets.student import Student
 from inhand.runtime.backbone import load_weights
 from inhand.runtime.openvino import Runner
 from inhand.runtime.preprocess import STRIDE
@@ -54,18 +52,6 @@ def export_embedder(embedder: Embedder, example: Array) -> bytes:
     if not Runner(network).run(example) @ expected >= LEAST_COSINE:
         raise InhandError("the exported network does not agree with the trained one")
     return network
-
-
-def restore_weights(net: Student | Guide | Embedder, network: bytes) -> None:
-    """Undoes an export. Layers that only training uses stay as they are."""
-    prefix = f"{type(net).__name__.lower()}."
-    weights = {
-        tensor.name.removeprefix(prefix): torch.tensor(onnx.numpy_helper.to_array(tensor))
-        for tensor in onnx.load_from_string(network).graph.initializer
-    }
-    for name in [name.removesuffix(".int8") for name in weights if name.endswith(".int8")]:
-        weights[name] = weights[f"{name}.int8"] * weights[f"{name}.scale"]
-    net.load_state_dict(weights, strict=False)
 
 
 def _as_onnx(

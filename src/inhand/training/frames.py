@@ -9,13 +9,13 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from inhand.core.files import fingerprint
 from inhand.core.progress import Progress, track
 from inhand.core.recipe import FramesRecipe
-from inhand.core.types import Array, Frame, Size
-from inhand.training.cache import Shelf, fingerprint
+from inhand.core.types import Array, Footage, Frame, Size
+from inhand.training.cache import Shelf
 from inhand.video.inputs import Recording
 from inhand.video.pictures import read_picture
-from inhand.video.read import Video
 
 T = TypeVar("T")
 
@@ -56,7 +56,7 @@ class FramePool:
 
     def add_recording(self, recording: Recording, count: int) -> list[str]:
         """Adds up to `count` frames, evenly spread."""
-        files = recording.pictures or (recording.path,)
+        files = recording.files
         source = fingerprint(
             [(file.resolve(), file.stat().st_size, file.stat().st_mtime) for file in files], count
         )
@@ -80,7 +80,7 @@ class FramePool:
             for picture in thin(recording.pictures, count):
                 yield self.add(read_picture(picture)), 0.0
             return
-        video = Video(recording.path)
+        video = recording.open()
         step_s = video.duration_s / count if video.duration_s else self.recipe.every_s
         for frame, neighbours in _moments(video, (np.arange(count) + 0.5) * step_s):
             key = self.add(frame)
@@ -94,7 +94,7 @@ def thin(items: Sequence[T], most: int) -> list[T]:
     return [items[place * len(items) // count] for place in range(count)]
 
 
-def _moments(video: Video, times_s: Array) -> Iterator[tuple[Frame, list[Frame]]]:
+def _moments(video: Footage, times_s: Array) -> Iterator[tuple[Frame, list[Frame]]]:
     """The frame shown at each time, and those shown at `NEIGHBOURS_S` from it."""
     frames, recent = iter(video), list[Frame]()
     for time_s in times_s:

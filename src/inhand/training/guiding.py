@@ -4,14 +4,15 @@ import numpy as np
 from numpy.random import Generator
 from torch import Tensor
 
+from inhand.core.files import fingerprint
 from inhand.core.recipe import GuideRecipe
 from inhand.core.types import Array, Size
 from inhand.nets.guide import Guide
+from inhand.nets.restore import restore_weights
 from inhand.runtime.models import Model
 from inhand.training.augment import MIRRORED
-from inhand.training.cache import Catalogue, fingerprint
+from inhand.training.cache import Catalogue
 from inhand.training.corpus import Corpus
-from inhand.training.export import restore_weights
 from inhand.training.targets import target_loss
 from inhand.video.pictures import resize
 

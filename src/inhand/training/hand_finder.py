@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from inhand.core.errors import InputError
+from inhand.core.files import fingerprint
 from inhand.core.progress import track
 from inhand.core.recipe import HandsRecipe, Schedule
 from inhand.core.types import Array, Hand
@@ -14,7 +15,7 @@ from inhand.datasets.samples import read_ids
 from inhand.regions.project import GRID
 from inhand.stages.locate import MASK_LEVEL, as_bytes
 from inhand.training.arms import grow, split_arms, sure_sides, unmarked_forearms
-from inhand.training.cache import Shelf, fingerprint
+from inhand.training.cache import Shelf
 from inhand.training.corpus import Corpus, Lesson
 from inhand.training.frames import thin
 from inhand.training.targets import HANDS

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from inhand.core.card import ModelCard
+from inhand.core.files import fingerprint
 from inhand.core.progress import track
 from inhand.core.recipe import NamerRecipe
 from inhand.core.types import Array, Channel, Locator
@@ -16,7 +17,7 @@ from inhand.datasets.samples import Sample
 from inhand.nets.embedder import Embedder
 from inhand.runtime.models import Model, checksum
 from inhand.stages.views import Window, cut_view, window_of
-from inhand.training.cache import Shelf, fingerprint
+from inhand.training.cache import Shelf
 from inhand.training.export import export_embedder
 from inhand.training.loop import Run
 from inhand.video.pictures import read_picture

@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
+from inhand.core.files import fingerprint
 from inhand.core.types import HOLDING_CHANNEL, Array, Channel
 from inhand.regions.project import CELLS, Regions
-from inhand.training.cache import fingerprint
 from inhand.training.cues import Cues
 from inhand.training.holdings import Held
 from inhand.training.targets import HELD, PLAIN_WEIGHT

@@ -13,10 +13,11 @@ from inhand.core.errors import InputError
 from inhand.core.progress import Progress, track
 from inhand.core.recipe import NamerRecipe, Schedule
 from inhand.nets.embedder import Embedder
+from inhand.nets.restore import restore_weights
 from inhand.runtime.models import NAMER, Model, checksum, load_model
 from inhand.runtime.taught import Taught, unpack_views
 from inhand.stages.names import Names
-from inhand.training.export import export_embedder, restore_weights
+from inhand.training.export import export_embedder
 from inhand.training.loop import Run
 
 EPOCHS = 4

@@ -1,18 +1,22 @@
 """Turns the paths that a user gives into recordings."""
 
+import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inhand.core.errors import InputError
+from inhand.core.files import fingerprint
 from inhand.core.stored import RESULT_FILE
 from inhand.core.types import Footage
+from inhand.video.chapters import Chapters, group_chapters
 from inhand.video.pictures import DEFAULT_RATE, Pictures
 from inhand.video.read import Video
 
 Paths = Iterable[str | Path] | str | Path
 
+SIGNED_BYTES = 2**20
 MASK_FOLDERS = ("objects", "masks", "hands")
 # HEIC cannot be read. It is listed so that a phone's pictures are reported, not passed over.
 PICTURE_SUFFIXES = {
@@ -26,19 +30,46 @@ VIDEO_SUFFIXES = {
 
 @dataclass(frozen=True)
 class Recording:
-    """A video file, or the pictures of one folder."""
+    """A video file, a camera's chapter files, or the pictures of one folder."""
 
     path: Path
     pictures: tuple[Path, ...] = ()
+    later_chapters: tuple[Path, ...] = ()
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.pictures or (self.path, *self.later_chapters)
 
     @property
     def name(self) -> str:
         return self.path.resolve().name if self.path.is_dir() else self.path.stem
 
-    def open(self, picture_rate: float = DEFAULT_RATE) -> Footage:
+    def absolute(self) -> "Recording":
+        """For a process with another working folder. Links keep their own names."""
+        path, pictures, chapters = (
+            tuple(file.parent.resolve() / file.name for file in files)
+            for files in ([self.path], self.pictures, self.later_chapters)
+        )
+        return Recording(path[0], pictures, chapters)
+
+    def stamps(self) -> list[tuple[Path, int, int]]:
+        """Changes when any file does."""
+        found = ((file, file.stat()) for file in self.absolute().files)
+        return [(file, status.st_size, status.st_mtime_ns) for file, status in found]
+
+    def signature(self) -> str:
+        """Stays the same when the files are moved or copied."""
+        try:
+            with self.files[0].open("rb") as file:
+                start = hashlib.sha256(file.read(SIGNED_BYTES)).hexdigest()
+        except OSError as error:
+            raise InputError(f"{self.files[0]}: {error.strerror}") from error
+        return fingerprint(start, [file.stat().st_size for file in self.files])
+
+    def open(self, picture_rate: float = DEFAULT_RATE, on_gpu: bool = False) -> Footage:
         if self.pictures:
             return Pictures(self.pictures, picture_rate)
-        return Video(self.path)
+        return Chapters(self.files, on_gpu) if self.later_chapters else Video(self.path, on_gpu)
 
 
 def as_paths(given: Paths) -> list[Path]:
@@ -59,7 +90,11 @@ def find_recordings(inputs: Paths) -> list[Recording]:
             recordings = [Recording(path, (path,) * (path.suffix.lower() in PICTURE_SUFFIXES))]
         for recording in recordings:
             found.setdefault(recording.path.resolve(), recording)
-    return list(found.values())
+    by_path = {recording.path: recording for recording in found.values()}
+    return [
+        replace(by_path[first], later_chapters=tuple(later))
+        for first, *later in group_chapters(list(by_path))
+    ]
 
 
 def list_pictures(folder: Path) -> list[Path]:

@@ -1,22 +1,30 @@
 """Streams upright frames with their true times from a video file."""
 
-import heapq
 import itertools
+import logging
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.format import Flags
 
 from inhand.core.errors import InputError
-from inhand.core.types import Frame, Size, Span
-from inhand.video.render import render, turn_of
+from inhand.core.limits import MOST_VIDEO_PIXELS, check_pixels
+from inhand.core.types import Frame, Size, Span, Wanted
+from inhand.video.decode import Decoder
+from inhand.video.render import Picture, turn_of
+
+log = logging.getLogger(__name__)
 
 # Naming the demuxers keeps out playlists, which open other files and addresses, and text
 # files, which FFmpeg would draw as a terminal animation.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,m4v,asf,flv,ogg,mxf,dv,gif,h264,hevc,ivf"
+# These have an index and one clock.
+INDEXED = ("mov", "matroska")
 FALLBACK_RATE = 30
 # Headers round their durations, and some count a last frame that is never shown.
 END_TOLERANCE_S = 0.25
@@ -27,11 +35,13 @@ LONGEST_PAUSE_S = 1.0
 class Video:
     """A video file as `Footage`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, on_gpu: bool = False) -> None:
+        self.path, self._on_gpu = path, on_gpu
         self.unobserved: list[Span] = []
         with self._open() as container:
             stream = self._picture_stream(container)
+            check_pixels(path, stream.width, stream.height, MOST_VIDEO_PIXELS)
+            self.seeks_exactly = container.format.name.startswith(INDEXED)
             self.rate = float(stream.guessed_rate or stream.average_rate or FALLBACK_RATE)
             self._track_has_duration = bool(stream.duration)
             self.duration_s: float | None = None
@@ -43,42 +53,42 @@ class Video:
     def __iter__(self) -> Iterator[Frame]:
         return self.frames()
 
-    def frames(self, skip_to_s: float = 0.0) -> Iterator[Frame]:
+    def frames(self, skip_to_s: float = 0.0, wanted: Wanted | None = None) -> Iterator[Frame]:
         """With `skip_to_s`, jumps to the key frame before then, and indices count from there."""
         self.unobserved = []
-        with self._open() as container:
+        with self._open(self._on_gpu) as container:
             stream = self._picture_stream(container)
-            decoder = _Decoder(container, stream)
-            pictures = iter(decoder)
-            first = next(pictures, None)
-            if first is None:
+            decoder, tick = Decoder(container, stream), stream.time_base or Fraction(1)
+            shown = iter(decoder)
+            first = next(shown, None)
+            if first is None or first.picture is None:
                 raise InputError(f"{self.path}: no frame of this video can be decoded")
-            turn = turn_of(first)
+            picture, turn = first.picture, turn_of(first.picture)
             pixel_aspect = stream.sample_aspect_ratio or 1
-            origin_s = first.time or 0.0
-            time_s, end_s = -1.0, 0.0
-            # A bare stream has no times of its own, so a jump would lose count.
-            bare = container.format.flags & Flags.no_timestamps.value  # type: ignore[operator]
-            if skip_to_s and not bare:
-                container.seek(round((origin_s + skip_to_s) * av.time_base))
-                pictures = iter(decoder)
+            origin_s = float((first.stamp or 0) * tick)
+            if wanted and self.seeks_exactly:
+                decoder.wanted = lambda *stamps: wanted(
+                    *(at * float(tick) - origin_s for at in stamps)
+                )
+            if skip_to_s and _jump(container, origin_s + skip_to_s):
+                shown = iter(decoder)
             else:
-                pictures = itertools.chain([first], pictures)
-            for index, picture in enumerate(pictures):
-                stamp_s = end_s if picture.pts is None else picture.time - origin_s
+                shown = itertools.chain([first], shown)
+            time_s, end_s = -1.0, 0.0
+            for index, each in enumerate(shown):
+                stamp_s = end_s if each.stamp is None else float(each.stamp * tick) - origin_s
                 if stamp_s < time_s - LONGEST_PAUSE_S:  # files joined end to end restart the clock
                     origin_s -= end_s - stamp_s
                 time_s = stamp_s if stamp_s > time_s else end_s
-                dropped = decoder.dropped_before(picture)
-                if time_s - end_s > (0.5 / self.rate if dropped else LONGEST_PAUSE_S):
+                if time_s - end_s > (0.5 / self.rate if each.after_loss else LONGEST_PAUSE_S):
                     self.unobserved.append(Span(end_s, time_s))
-                shown_s = float((picture.duration or 0) * (picture.time_base or 0)) or 1 / self.rate
+                shown_s = float(max(0, each.duration) * tick) or 1 / self.rate
                 end_s = time_s + shown_s
-                size = Size(round(picture.width * pixel_aspect), picture.height)
+                picture = each.picture or picture
+                size = Size(max(1, round(picture.width * pixel_aspect)), picture.height)
                 upright = Size(*size[::-1]) if turn.transpose else size
-                yield Frame(
-                    self.path, index, time_s, shown_s, upright, partial(render, picture, turn)
-                )
+                pixels = Picture(picture, turn)
+                yield Frame(self.path, index, time_s, shown_s, upright, pixels, bool(each.picture))
             # A duration that belongs to the whole file may be that of its sound.
             reached_s = end_s if self._track_has_duration else max(end_s, decoder.latest_packet_s)
             if self.duration_s and self.duration_s - reached_s > END_TOLERANCE_S + 1 / self.rate:
@@ -95,12 +105,26 @@ class Video:
             )
         return [stamp - stamps[0] for stamp in stamps]
 
-    def _open(self) -> InputContainer:
-        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
-        try:
+    def _open(self, on_gpu: bool = False) -> InputContainer:
+        open_file = partial(
+            av.open,
             # An absolute path cannot be taken for a protocol, as "take:1.mp4" would be.
-            path = str(self.path.absolute())
-            return av.open(path, container_options=options, metadata_errors="replace")
+            str(self.path.absolute()),
+            "r",
+            container_options={"format_whitelist": CONTAINERS, "protocol_whitelist": "file"},
+            # Opening decodes a few frames, to learn about the streams.
+            options={"max_pixels": str(MOST_VIDEO_PIXELS)},
+            metadata_errors="replace",
+        )
+        if on_gpu:
+            # FFmpeg refuses a primary context that torch has set up, but will share a current one.
+            context: dict[str, object] = {"primary_ctx": "0", "current_ctx": "1"}
+            try:
+                return open_file(hwaccel=HWAccel("cuda", options=context, is_hw_owned=True))
+            except (av.FFmpegError, NotImplementedError):
+                log.warning("%s: the GPU cannot decode this, so the CPU does", self.path)
+        try:
+            return open_file()
         except (FileNotFoundError, PermissionError) as error:
             raise InputError(f"{self.path}: {error.strerror}") from error
         except av.FFmpegError as error:
@@ -113,47 +137,12 @@ class Video:
         raise InputError(f"{self.path}: this file has no video track that can be decoded")
 
 
-class _Decoder:
-    """Decodes past damaged packets, and remembers which packets gave no picture."""
-
-    def __init__(self, container: InputContainer, stream: av.VideoStream) -> None:
-        self.container = container
-        self.stream = stream
-        self.latest_packet_s = 0.0
-        self._awaited: list[int] = []
-        # AVI stores no display times, and FFmpeg's guesses are out of order around B-frames.
-        self._by_decoding_time = container.format.name == "avi"
-        stream.thread_type = "AUTO"
-
-    def __iter__(self) -> Iterator[av.VideoFrame]:
-        for packet in itertools.chain(self._packets(), [None]):  # None drains the decoder
-            try:
-                pictures = self.stream.decode(packet)
-            except av.FFmpegError:
-                continue
-            for picture in pictures:
-                picture.time_base = self.stream.time_base
-                if self._by_decoding_time:
-                    picture.pts = picture.dts
-                yield picture
-
-    def dropped_before(self, picture: av.VideoFrame) -> bool:
-        """Whether a packet that should have been shown before this picture never was."""
-        dropped = False
-        while self._awaited and picture.pts is not None and self._awaited[0] <= picture.pts:
-            dropped |= heapq.heappop(self._awaited) < picture.pts
-        return dropped
-
-    def _packets(self) -> Iterator[av.Packet]:
-        try:
-            for packet in self.container.demux([self.stream, *self.container.streams.audio]):
-                if packet.pts is not None and packet.time_base:
-                    packet_s = float(packet.pts * packet.time_base)
-                    self.latest_packet_s = max(self.latest_packet_s, packet_s)
-                if packet.stream is self.stream and packet.size:
-                    due = packet.dts if self._by_decoding_time else packet.pts
-                    if due is not None and not packet.is_discard:
-                        heapq.heappush(self._awaited, due)
-                    yield packet
-        except av.FFmpegError:
-            return  # What follows cannot be read, and the short duration will show it.
+def _jump(container: InputContainer, time_s: float) -> bool:
+    # A bare stream has no times of its own, so a jump would lose count.
+    if container.format.flags & Flags.no_timestamps.value:  # type: ignore[operator]
+        return False
+    try:
+        container.seek(round(time_s * av.time_base))
+    except av.FFmpegError:
+        return False
+    return True

@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import av
@@ -15,7 +16,8 @@ from inhand.core.types import Array, Size
 TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
 )
-REFERENCE_WHITE_NITS = 203  # ITU-R BT.2408
+# Converters put ordinary white at 100 nits and cameras at 203, so a long roll-off serves both.
+REFERENCE_WHITE_NITS = 100
 HIGHLIGHT_KNEE = 0.7
 
 _scalers = threading.local()
@@ -38,13 +40,27 @@ def turn_of(picture: av.VideoFrame) -> Turn:
     return Turn(True, c < 0, b < 0) if abs(b) > abs(a) else Turn(False, a < 0, d < 0)
 
 
-def render(picture: av.VideoFrame, turn: Turn, size: Size) -> Array:
+@dataclass(frozen=True)
+class Picture:
+    """A video frame's `render`. Code that can use the decoder's own planes finds them here."""
+
+    decoded: av.VideoFrame
+    turn: Turn
+
+    @property
+    def is_hdr(self) -> bool:
+        return self.decoded.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+
+    def __call__(self, size: Size) -> Array:
+        return _render(self.decoded, self.turn, self.is_hdr, size)
+
+
+def _render(picture: av.VideoFrame, turn: Turn, hdr: bool, size: Size) -> Array:
     """Scales straight from YUV, so that no full-size RGB picture is made on the way."""
     width, height = size[::-1] if turn.transpose else size
     # A scaler is costly to set up, and cannot be shared between threads.
     if not hasattr(_scalers, "scaler"):
         _scalers.scaler = VideoReformatter()
-    hdr = picture.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
     rgb = _scalers.scaler.reformat(
         picture, width, height, "rgb48le" if hdr else "rgb24", interpolation="AREA", threads=1
     ).to_ndarray()
@@ -59,7 +75,7 @@ def _tone_map(signal: Array, transfer: int) -> Array:
     """16-bit PQ or HLG to ordinary 8-bit RGB, with highlights rolled off above a knee."""
     light = np.maximum(_light_table(transfer)[signal] @ TO_BT709.T, 0)
     excess = np.maximum(light - HIGHLIGHT_KNEE, 0)
-    light += (1 - HIGHLIGHT_KNEE) * np.tanh(excess / (1 - HIGHLIGHT_KNEE)) - excess
+    light += excess / (1 + excess / (1 - HIGHLIGHT_KNEE)) - excess
     return (255 * light ** (1 / 2.4) + 0.5).astype(np.uint8)
 
 

@@ -1,0 +1,1 @@
+"""The locator on an NVIDIA GPU, through torch."""
