@@ -1,4 +1,5 @@
 import html
+import itertools
 import json
 import re
 import zipfile
@@ -8,6 +9,8 @@ import openpyxl
 import pympi
 import pytest
 import webvtt
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import inhand
 from inhand.core.study import Study
@@ -117,3 +120,20 @@ def test_a_blind_sample_is_seeded_and_shows_no_bout(result, to):
     assert first.windows == again.windows != other.windows
     with pytest.raises(inhand.InputError, match="only 2 windows"):
         inhand.export(result, to, blind=3, window=4)
+
+
+@settings(max_examples=12)
+@given(
+    edges_ms=st.lists(st.integers(0, 1000), unique=True, max_size=12).map(sorted),
+    names=st.lists(st.from_regex(r"[=+'é茶<&x][a-z\"é茶>]{1,6}x", fullmatch=True), min_size=12),
+)
+def test_any_bouts_come_back_from_every_export(tmp_path_factory, edges_ms, names):
+    spans = itertools.pairwise(edge / 1000 for edge in edges_ms)
+    bouts = [
+        bout(("left", "right")[len(name) % 2], name, *span)
+        for name, span in zip(names, spans, strict=False)
+    ]
+    result = write_result(tmp_path_factory.mktemp("any") / "a", bouts, seconds=1, video=False)
+    exports = [inhand.export(result, to) for to in ("elan", "boris", "xlsx")]
+    for path in (result / "bouts.csv", *exports):
+        assert spans_of(read_coding(path).bouts) == spans_of(bouts)

@@ -18,3 +18,15 @@ def test_any_frame_is_found_in_any_order(tmp_path, suffix):
     finder, observations = FrameFinder(analysis), list(analysis.observations())
     for seen in (observations[place] for place in (9, 1, 2, 2, 10, 0, 5)):
         assert finder.find(seen).rgb().mean() == pytest.approx(seen.frame, abs=2.5)
+
+
+def test_a_clock_that_restarts_does_not_bring_a_frame_of_the_other_part(tmp_path):
+    parts = [
+        write_clip(tmp_path / "a.ts", [np.full((48, 64, 3), level, np.uint8)] * count).read_bytes()
+        for level, count in ((50, 90), (200, 240))
+    ]
+    (tmp_path / "a.ts").write_bytes(b"".join(parts))
+    analysis = inhand.analyze(tmp_path / "a.ts", tmp_path / "out", rate=1)
+    for seen in reversed(list(analysis.observations())):
+        level = FrameFinder(analysis).find(seen).rgb().mean()
+        assert level == pytest.approx(50 if seen.time_s < 3 else 200, abs=3)

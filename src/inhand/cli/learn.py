@@ -58,7 +58,7 @@ def train(
         list[Path] | None, Argument(metavar="[INPUT]...", help="Unlabelled videos and pictures.")
     ] = None,
     recipe: Annotated[
-        str | None, Option(help="hands (the default), tune (with --init), prior, or a TOML file.")
+        str | None, Option(help="hands (the default), tune (with --init), prior, paper, or a file.")
     ] = None,
     labels: Annotated[list[Path] | None, Option(metavar="SET", help=LABELLED_SET)] = None,
     hands: Annotated[

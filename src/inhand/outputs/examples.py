@@ -47,7 +47,7 @@ def is_from(example: Example, analysis: Analysis) -> bool:
 
 
 def _recording_key(analysis: Analysis) -> str:
-    return checksum(bytes(analysis.source))
+    return checksum(analysis.signature.encode() or bytes(analysis.source))
 
 
 def _confirmed(analysis: Analysis) -> list[Bout]:

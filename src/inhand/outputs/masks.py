@@ -34,7 +34,7 @@ def read_masks(path: Path, position: int = 0) -> Iterator[Observation]:
             file.seek(position)
             with gzip.open(file, "rt", encoding="ascii") as lines:
                 yield from map(_from_line, lines)
-    except (*ARCHIVE_ERRORS, TypeError, IndexError, AttributeError) as error:
+    except (*ARCHIVE_ERRORS, TypeError, IndexError, AttributeError, OverflowError) as error:
         raise InputError(f"{path}: missing or damaged; delete it and analyse again") from error
 
 
@@ -71,8 +71,8 @@ def _from_line(line: str) -> Observation:
     return Observation(
         Path(record["file"]),
         record["frame"],
-        record["time_s"],
-        record["duration_s"],
+        float(record["time_s"]),
+        float(record["duration_s"]),
         Size(*record["size"]),
         hands,
         masks,

@@ -3,8 +3,9 @@
 import itertools
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import av
@@ -62,7 +63,10 @@ class Video:
             shown = iter(decoder)
             first = next(shown, None)
             if first is None or first.picture is None:
-                raise InputError(f"{self.path}: no frame of this video can be decoded")
+                # FFmpeg forgets a size that is past its limit.
+                limit = f"; is it above the limit of {MOST_VIDEO_PIXELS // 10**6} million pixels?"
+                hint = "" if stream.width else limit
+                raise InputError(f"{self.path}: no frame of this video can be decoded{hint}")
             picture, turn = first.picture, turn_of(first.picture)
             pixel_aspect = stream.sample_aspect_ratio or 1
             origin_s = float((first.stamp or 0) * tick)
@@ -70,7 +74,7 @@ class Video:
                 decoder.wanted = lambda *stamps: wanted(
                     *(at * float(tick) - origin_s for at in stamps)
                 )
-            if skip_to_s and _jump(container, origin_s + skip_to_s):
+            if skip_to_s and self._has_one_clock and _jump(container, origin_s + skip_to_s):
                 shown = iter(decoder)
             else:
                 shown = itertools.chain([first], shown)
@@ -104,6 +108,17 @@ class Video:
                 if packet.pts is not None and packet.time_base and not packet.is_discard
             )
         return [stamp - stamps[0] for stamp in stamps]
+
+    @cached_property
+    def _has_one_clock(self) -> bool:
+        """If not, a jump could land at the right time in the wrong part."""
+        if self.seeks_exactly:
+            return True
+        with self._open() as container, suppress(av.FFmpegError):
+            packets = container.demux(self._picture_stream(container))
+            stamps = (packet.dts for packet in packets if packet.dts is not None)
+            return all(earlier <= later for earlier, later in itertools.pairwise(stamps))
+        return False
 
     def _open(self, on_gpu: bool = False) -> InputContainer:
         open_file = partial(
