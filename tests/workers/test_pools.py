@@ -21,14 +21,23 @@ def test_other_processes_give_the_same_result(long_clip, long_result, tmp_path, 
 
 
 def test_a_local_cluster_starts_and_stops(clip, tmp_path):
-    done = run("analyze", clip, "--out", tmp_path / "out", "--cluster", "local")
+    done = run(
+        "analyze",
+        clip,
+        "--out",
+        tmp_path / "out",
+        "--cluster",
+        "local",
+        env=os.environ | {"HOME": str(tmp_path)},
+    )
     assert (done.returncode, done.stdout) == (0, "")
     assert len(rows(tmp_path / "out/clip/frames.csv")) == 30
 
 
 @pytest.fixture
-def two_nodes(monkeypatch):
+def two_nodes(monkeypatch, tmp_path):
     monkeypatch.setenv(*LOOPBACK_ONLY)
+    monkeypatch.setenv("HOME", str(tmp_path))
     from ray.cluster_utils import Cluster
 
     with without_usage_process():

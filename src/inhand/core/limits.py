@@ -1,4 +1,4 @@
-"""The largest inputs that are accepted. docs/limits.md lists them."""
+"""The largest inputs that are accepted. docs/analyze.md lists them."""
 
 import json
 from collections.abc import Iterator

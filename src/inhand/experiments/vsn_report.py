@@ -12,6 +12,7 @@ from inhand.experiments.vsn_figures import UNTRAINED, Embedding
 from inhand.training.backbones import VggBackbone
 
 LABEL_FREE = (vsn.PRETRAINED, vsn.GBVS, vsn.PRIOR, vsn.PROJECTED, vsn.VSN, "label-free")
+LEAST_CONSISTENCY = 0.05
 RECALLS = (0.5, 0.7)
 
 
@@ -61,7 +62,8 @@ def _claims(findings: Findings, embeddings: Mapping[str, Embedding]) -> Iterator
     yield (
         "The paper argues two more from pictures. We ask how well a point's neighbours in those "
         "pictures tell its place, as R²:\n\n"
-        f"- Looks and place go together before any training (3.1): {verdict(before)}.\n"
+        f"- Looks and place go together before any training, by {LEAST_CONSISTENCY} or more (3.1): "
+        f"{verdict(before, LEAST_CONSISTENCY)}.\n"
         f"- They go together more in VSN ({ours:.3f}) than in the supervised network "
         f"({supervised:.3f}) (4.5): {verdict(ours - supervised)}."
     )

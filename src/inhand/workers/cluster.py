@@ -11,7 +11,7 @@ from inhand.workers.pool import Pool
 from inhand.workers.worker import Setup, work
 
 LOCAL = "local"
-# Read as Ray is imported. It keeps Ray's ports, which ask no password, on the loopback.
+# Read as Ray is imported. It keeps Ray's ports on the loopback.
 LOOPBACK_ONLY = ("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
 RETRIES = 3
 DECODERS_PER_GPU = 8
