@@ -26,6 +26,7 @@ from inhand.training.vsn import run_rounds
 from inhand.video.pictures import read_picture
 
 PAPER = BUDGETS["cpu"].recipe
+REGIONS = {"750 of MCG": {}, "the best 25": {"most": 25}, "SAM": {"kind": "sam"}}
 NETWORKS = {
     "VGG-16": PAPER,
     "A head on DINOv2": with_changes(
@@ -47,12 +48,12 @@ def main() -> None:
     keys = list(dict.fromkeys(pool.add(read_picture(sample.picture)) for sample in samples))
     for name, recipe in reversed(NETWORKS.items()):
         corpus = Corpus(run, pool, keys, recipe.backbone)
-        for most in (750, 25):
-            cues = Job(with_changes(recipe, regions={"most": most}), Path()).cues(corpus)
+        for kind, regions in REGIONS.items():
+            cues = Job(with_changes(recipe, regions=regions), Path()).cues(corpus)
             rounds = run_rounds(corpus, make_seed(cues), recipe.rounds)
             locators = (PathwayLocator(corpus, each.learned.net) for each in rounds)
             scores = [round(score_locator(each, tests, {}, silent).mf, 3) for each in locators]
-            print(f"{name}, {most} regions: MF by round {scores}", flush=True)
+            print(f"{name}, {kind}: MF by round {scores}", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from inhand.core.types import (
     OBJECT_CHANNEL,
     Array,
     Channel,
+    Frame,
     Hand,
     Observation,
     Size,
@@ -21,6 +22,7 @@ from inhand.core.types import (
 from inhand.outputs.caption import caption
 from inhand.outputs.frames import FrameFinder
 from inhand.outputs.store import Analysis
+from inhand.pipeline.ahead import map_ahead
 from inhand.video.pictures import fitted
 from inhand.video.write import write_video
 
@@ -36,16 +38,18 @@ def write_overlay(path: Path, analysis: Analysis, progress: Progress) -> None:
     scale = min(1, LONGEST_SIDE / max(analysis.size))
     size = Size(*(max(2, round(length * scale / 2) * 2) for length in analysis.size))
 
-    def pictures() -> Iterator[tuple[float, Array]]:
+    def frames() -> Iterator[tuple[Observation, Frame]]:
         finder = FrameFinder(analysis)
         for seen in analysis.observations():
             progress(f"{analysis.source.name} overlay", seen.time_s, analysis.duration_s)
-            rgb = finder.find(seen).rgb(fitted(seen.size, size))
-            yield seen.time_s, _centred(draw(rgb, seen), size)
+            yield seen, finder.find(seen)
 
-    write_video(
-        path, pictures(), size, min(analysis.frame_rate, analysis.settings.rate or math.inf)
-    )
+    def drawn(pair: tuple[Observation, Frame]) -> tuple[float, Array]:
+        seen, frame = pair
+        return seen.time_s, _centred(draw(frame.rgb(fitted(seen.size, size)), seen), size)
+
+    rate = min(analysis.frame_rate, analysis.settings.rate or math.inf)
+    write_video(path, map_ahead(drawn, frames()), size, rate, "superfast")
 
 
 def draw(rgb: Array, observation: Observation) -> Array:
@@ -54,8 +58,13 @@ def draw(rgb: Array, observation: Observation) -> Array:
     size = Size(picture.shape[1], picture.shape[0])
     line = max(1, round(max(size) / 640))
     if mask := observation.masks.get(Channel.ACTION_OBJECT):
-        tinted = cv2.add(cv2.convertScaleAbs(picture, alpha=0.6), np.multiply(ACTION_COLOUR, 0.4))
-        cv2.copyTo(tinted, mask.pixels(size).view(np.uint8), picture)
+        pixels = mask.pixels(size).view(np.uint8)
+        left, top, width, height = cv2.boundingRect(pixels)
+        box = np.s_[top : top + height + 1, left : left + width + 1]
+        tinted = cv2.add(
+            cv2.convertScaleAbs(picture[box], alpha=0.6), np.multiply(ACTION_COLOUR, 0.4)
+        )
+        cv2.copyTo(tinted, pixels[box], picture[box])
     # The left outline is wider, so that both show on an object that both hands hold.
     for (hand, observed), weight in zip(observation.hands.items(), (4, 2), strict=True):
         if observed.state is not State.UNSEEN:

@@ -5,6 +5,7 @@ not, it runs on the middle frame, and each half is treated in the same way.
 """
 
 import functools
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -25,7 +26,7 @@ LEAST_IOU = 0.5
 SPECK = 0.003
 """The share of the picture that is added to both sides of an IoU, so that specks do not count."""
 # Frames wait at their full size until their stretch is done.
-LONGEST_STRETCH = 6
+LONGEST_STRETCH, MOST_STRETCH_PIXELS = 6, 25_000_000
 
 
 @dataclass(frozen=True)
@@ -87,12 +88,12 @@ def follow(
             return list(map(finish, [first, *between(first, middle, last), last]))
         return list(map(finish, [first, *(between(first, middle, last) if last else ())]))
 
-    for outcomes in map_ahead(work, _stretches(frames, 1 if exact else LONGEST_STRETCH), threads):
+    for outcomes in map_ahead(work, _stretches(frames, exact), threads):
         yield from outcomes
 
 
 def _stretches(
-    frames: Iterable[Frame], longest: int
+    frames: Iterable[Frame], exact: bool
 ) -> Iterator[tuple[_Anchor, list[Frame], _Anchor | None]]:
     """An anchor, the frames after it, and the next anchor if those frames lead up to it."""
     anchor: _Anchor | None = None
@@ -104,7 +105,8 @@ def _stretches(
         last = middle[-1] if middle else anchor.frame
         broken = frame.time_s - last.end_s >= ROUNDING_S
         on_beat = broken or slot(frame.time_s, BEATS_PER_S) != slot(last.time_s, BEATS_PER_S)
-        if on_beat or len(middle) + 1 >= longest:
+        longest = min(LONGEST_STRETCH, MOST_STRETCH_PIXELS // math.prod(frame.size))
+        if exact or on_beat or len(middle) + 1 >= longest:
             following = _Anchor(frame, on_beat)
             yield anchor, middle, following if middle and not broken else None
             anchor, middle = following, []
