@@ -16,9 +16,9 @@ from inhand.core.types import Array, Size
 TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
 )
-# Converters put ordinary white at 100 nits and cameras at 203, so a long roll-off serves both.
-REFERENCE_WHITE_NITS = 100
-HIGHLIGHT_KNEE = 0.7
+# Converters put ordinary white at 100 nits. Cameras put it at 203 (ITU-R BT.2408), and go above.
+WHITE_NITS = (100, 203)
+HIGHLIGHT_ROOM = (0.01, 0.3)
 
 _scalers = threading.local()
 
@@ -72,16 +72,18 @@ def _render(picture: av.VideoFrame, turn: Turn, hdr: bool, size: Size) -> Array:
 
 
 def _tone_map(signal: Array, transfer: int) -> Array:
-    """16-bit PQ or HLG to ordinary 8-bit RGB, with highlights rolled off above a knee."""
-    light = np.maximum(_light_table(transfer)[signal] @ TO_BT709.T, 0)
-    excess = np.maximum(light - HIGHLIGHT_KNEE, 0)
-    light += excess / (1 + excess / (1 - HIGHLIGHT_KNEE)) - excess
+    """16-bit PQ or HLG to ordinary 8-bit RGB, exposed by its brightest parts, which roll off."""
+    nits = np.maximum(_light_table(transfer)[signal] @ TO_BT709.T, 0)
+    white = float(np.clip(np.quantile(nits[::4, ::4], 0.98), *WHITE_NITS))
+    light, room = nits / white, float(np.interp(white, WHITE_NITS, HIGHLIGHT_ROOM))
+    excess = np.maximum(light - (1 - room), 0)
+    light += room * np.tanh(excess / room) - excess
     return (255 * light ** (1 / 2.4) + 0.5).astype(np.uint8)
 
 
 @functools.cache
 def _light_table(transfer: int) -> Array:
-    """Display light for each 16-bit code, with reference white at 1 (ITU-R BT.2100)."""
+    """Display light in nits for each 16-bit code (ITU-R BT.2100)."""
     signal = np.linspace(0, 1, 2**16)
     if transfer == ColorTrc.SMPTE2084:
         root = signal ** (1 / 78.84375)
@@ -90,4 +92,4 @@ def _light_table(transfer: int) -> Array:
     else:
         bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         nits = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
-    return (nits / REFERENCE_WHITE_NITS).astype(np.float32)
+    return nits.astype(np.float32)
