@@ -122,6 +122,7 @@ def test_grey_see_through_and_large_pictures(tmp_path):
     assert np.abs(large.rgb()[..., 0] - fine.astype(int)).mean() < 3
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [12_000, 60_000])
 def test_a_picture_past_the_limit_is_refused_by_its_header(tmp_path, side):
     png = bytearray(write_picture(tmp_path / "a.png", pattern()).read_bytes())

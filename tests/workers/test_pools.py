@@ -3,6 +3,8 @@ import shutil
 import signal
 import threading
 import time
+from concurrent.futures import Future
+from contextlib import nullcontext
 
 import pytest
 from footage import rows, run, tables_of
@@ -10,7 +12,7 @@ from footage import rows, run, tables_of
 import inhand
 from inhand.commands import analyze
 from inhand.workers.cluster import LOOPBACK_ONLY, without_usage_process
-from inhand.workers.pool import process_pool
+from inhand.workers.pool import Pool, process_pool
 
 
 def test_other_processes_give_the_same_result(long_clip, long_result, tmp_path, monkeypatch):
@@ -18,6 +20,20 @@ def test_other_processes_give_the_same_result(long_clip, long_result, tmp_path, 
     monkeypatch.setattr(analyze, "_workers", lambda setup, *_: process_pool(setup, 2))
     folder = inhand.analyze(long_clip, tmp_path, maps=True).folder
     assert tables_of(folder) == tables_of(long_result.folder)
+
+
+def test_ctrl_c_ends_a_batch_whose_workers_are_busy(clip, long_clip, tmp_path, monkeypatch):
+    def interrupt(*_):
+        submitted.wait()
+        raise KeyboardInterrupt
+
+    submitted = threading.Event()
+    stuck = Pool(lambda task: submitted.set() or Future(), 1, OSError)
+    monkeypatch.setattr(analyze, "_workers", lambda *_: nullcontext(stuck))
+    before = threading.active_count()
+    with pytest.raises(KeyboardInterrupt):
+        inhand.analyze_batch([clip, long_clip], tmp_path / "out", progress=interrupt)
+    assert threading.active_count() <= before
 
 
 def test_a_local_cluster_starts_and_stops(clip, tmp_path):

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -55,6 +56,8 @@ class Analyser:
     """Stands for the program and its models."""
 
     def run(self, recording: Recording, progress: Progress) -> Analysis:
+        if any(re.search(r"[\ud800-\udfff]", str(file)) for file in recording.absolute().files):
+            raise InputError(f"{recording.path}: a name in this path is not UTF-8; rename it")
         source, signature = recording.path.resolve(), recording.signature()
         footage = recording.open(self.settings.picture_rate or DEFAULT_RATE)
         self._announce(recording)

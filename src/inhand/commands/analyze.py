@@ -112,6 +112,8 @@ def analyze_batch(paths: Paths, out: str | Path = "results", **options: Unpack[O
                 outcomes = [future.result() for future in track(futures, "Recordings", progress)]
             finally:
                 threads.shutdown(wait=False, cancel_futures=True)
+                analyser.workers.stop()
+                threads.shutdown()
         else:
             outcomes = [attempt(recording, progress) for recording in recordings]
     batch = Batch()

@@ -127,7 +127,8 @@ def _last_pathway(
     if last is None:
         raise InputError(TOO_SHORT)
     assert isinstance(corpus.backbone, VggBackbone)
-    student = Student(recipe.student.encoder, pretrained=False)
+    helping = Recipe.model_validate(job.helper.card.recipe)
+    student = Student(helping.student.encoder, pretrained=False)
     restore_weights(student, job.helper.network)
     pathway = nn.Sequential(corpus.backbone.halves[0], last.net)
-    return PaperDeployed(student, pathway, corpus.backbone.size, recipe), keys
+    return PaperDeployed(student, pathway, corpus.backbone.size, helping), keys

@@ -4,10 +4,10 @@ import itertools
 import multiprocessing
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from inhand.core.errors import InhandError
 from inhand.core.types import Footage
@@ -23,6 +23,11 @@ class Pool:
     size: int
     lost: type[Exception]
     """What a future raises when its worker is gone for good."""
+    stopped: Future[Outcome] = field(default_factory=Future)
+
+    def stop(self) -> None:
+        """Frees the threads that wait for pieces, as Ctrl-C reaches only the main one."""
+        self.stopped.set_result(CancelledError())
 
     def pieces(self, task: Task, footage: Footage) -> Iterator[Piece]:
         """In order, from `task.first` on."""
@@ -30,7 +35,8 @@ class Pool:
         running = deque(map(self.submit, itertools.islice(tasks, 2 * self.size)))
         try:
             while running:
-                outcome = running.popleft().result()
+                wait([running[0], self.stopped], return_when=FIRST_COMPLETED)
+                outcome = (self.stopped if self.stopped.done() else running.popleft()).result()
                 if isinstance(outcome, Exception):
                     raise outcome
                 running.extend(map(self.submit, itertools.islice(tasks, 1)))
