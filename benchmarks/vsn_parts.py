@@ -21,12 +21,11 @@ from inhand.training.engine import Job
 from inhand.training.frames import FramePool
 from inhand.training.loop import Run
 from inhand.training.probes import PathwayLocator
-from inhand.training.seeds import make_seed
+from inhand.training.seeds import PriorSeed
 from inhand.training.vsn import run_rounds
 from inhand.video.pictures import read_picture
 
 PAPER = BUDGETS["cpu"].recipe
-REGIONS = {"750 of MCG": {}, "the best 25": {"most": 25}, "SAM": {"kind": "sam"}}
 NETWORKS = {
     "VGG-16": PAPER,
     "A head on DINOv2": with_changes(
@@ -34,6 +33,26 @@ NETWORKS = {
         backbone=Recipe().backbone,
         rounds=Recipe().rounds.model_dump() | {"settled_below": 0},
     ),
+}
+
+
+class Sharpened(PriorSeed):
+    """The same order of pixels, but a label that cannot creep up round by round."""
+
+    def __init__(self, cues):
+        super().__init__(cues)
+        self.name += " sharpened"
+
+    def label(self, key, prediction):
+        label, weight = super().label(key, prediction)
+        return label**4, weight
+
+
+LABELS = {
+    "as in the paper": ({}, PriorSeed),
+    "best 25 regions": ({"most": 25}, PriorSeed),
+    "SAM": ({"kind": "sam"}, PriorSeed),
+    "sharpened": ({}, Sharpened),
 }
 
 
@@ -48,9 +67,9 @@ def main() -> None:
     keys = list(dict.fromkeys(pool.add(read_picture(sample.picture)) for sample in samples))
     for name, recipe in reversed(NETWORKS.items()):
         corpus = Corpus(run, pool, keys, recipe.backbone)
-        for kind, regions in REGIONS.items():
+        for kind, (regions, seed) in LABELS.items():
             cues = Job(with_changes(recipe, regions=regions), Path()).cues(corpus)
-            rounds = run_rounds(corpus, make_seed(cues), recipe.rounds)
+            rounds = run_rounds(corpus, seed(cues), recipe.rounds)
             locators = (PathwayLocator(corpus, each.learned.net) for each in rounds)
             scores = [round(score_locator(each, tests, {}, silent).mf, 3) for each in locators]
             print(f"{name}, {kind}: MF by round {scores}", flush=True)
