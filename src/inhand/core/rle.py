@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pycocotools import mask as coco
 
+from inhand.core.errors import InputError
+
 
 @dataclass(frozen=True, slots=True)
 class Mask:
@@ -27,7 +29,12 @@ class Mask:
         with warnings.catch_warnings():
             # pycocotools hands numpy its buffer in a way that numpy 2 warns about.
             warnings.simplefilter("ignore", DeprecationWarning)
-            grid = coco.decode(self._as_coco())
+            try:
+                grid = coco.decode(self._as_coco())
+            except ValueError as error:
+                raise InputError(
+                    "a stored mask is damaged: its runs do not fit its size"
+                ) from error
         if size is None:
             return grid > 0
         return cv2.resize(np.ascontiguousarray(grid) * 255, size) >= 128

@@ -2,7 +2,7 @@
 
 import math
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from inhand.core.spans import difference, union
 from inhand.core.types import Span
@@ -27,7 +27,7 @@ WHOLE = Window(start_s=0, end_s=None)
 
 class Study(BaseModel, frozen=True):
     columns: dict[str, str] = {}
-    windows: list[Window] = [WHOLE]
+    windows: list[Window] = Field(default=[WHOLE], min_length=1)
     """In order, and not overlapping."""
     private: list[Window] = []
     offset_s: float = 0.0

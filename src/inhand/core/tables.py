@@ -123,7 +123,7 @@ def _workbook_rows(path: Path, file: IO[bytes], landmarks: re.Pattern[str]) -> I
             if any(_is_header(row, landmarks) for row in first):
                 yield from itertools.chain(first, rows)
                 return
-    except (*ARCHIVE_ERRORS, SyntaxError, TypeError, IndexError) as error:
+    except (*ARCHIVE_ERRORS, SyntaxError, TypeError, LookupError) as error:
         raise InputError(f"{path}: not a readable workbook; save it as xlsx or CSV") from error
 
 

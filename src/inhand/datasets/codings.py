@@ -162,7 +162,7 @@ def _boris(path: Path, recordings: set[str]) -> Iterator[Entry]:
         check_bytes(path, len(content), MOST_CODING_BYTES)
         project = parse_json(path, content)
         states = {
-            behaviour["code"]
+            str(behaviour["code"])
             for behaviour in project["behaviors_conf"].values()
             if behaviour["type"].startswith("State")
         }
@@ -179,7 +179,7 @@ def _boris(path: Path, recordings: set[str]) -> Iterator[Entry]:
         for time_s, subject, code, modifier, *_ in (
             event for event in events if event[2] in states
         ):
-            if (key := (subject, code, modifier)) in opened:
+            if (key := (str(subject), code, str(modifier))) in opened:
                 pairs.append((*key, Span(opened.pop(key), float(time_s))))
             else:
                 opened[key] = float(time_s)

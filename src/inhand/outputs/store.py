@@ -65,7 +65,7 @@ class Analysis(BaseModel):
     study: Study = Field(repr=False)
     settings: Settings = Field(repr=False)
     model: ModelCard = Field(repr=False)
-    masks_index: list[tuple[float, int]] = Field(repr=False)
+    masks_index: list[tuple[float, int]] = Field(repr=False, min_length=1)
 
     @property
     def complete(self) -> bool:
