@@ -56,7 +56,7 @@ class Analyser:
     """Stands for the program and its models."""
 
     def run(self, recording: Recording, progress: Progress) -> Analysis:
-        if any(re.search(r"[\ud800-\udfff]", str(file)) for file in recording.absolute().files):
+        if any(re.search(r"[\ud800-\udfff]", str(file)) for file in recording.absolute.files):
             raise InputError(f"{recording.path}: a name in this path is not UTF-8; rename it")
         source, signature = recording.path.resolve(), recording.signature()
         footage = recording.open(self.settings.picture_rate or DEFAULT_RATE)
@@ -130,7 +130,7 @@ class Analyser:
         if not (spans := study.wanted()):
             raise InputError(f"{recording.path}: the study sheet leaves no frame to analyse")
         maps = draft.scratch.absolute() if self.maps else None
-        task = Task(recording.absolute(), settings, spans, maps)
+        task = Task(recording.absolute, settings, spans, maps)
         with tempfile.TemporaryFile(dir=draft.scratch) as spool:
             track = Track(spool)
             filer = MapFiler(maps, draft.result, recording.pictures) if maps else None

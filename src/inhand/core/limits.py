@@ -23,8 +23,8 @@ def check_bytes(path: Path, size: int, most: int) -> None:
         raise InputError(f"{path}: above the limit of {most // 10**6:,} MB for such a file")
 
 
-def read_json(path: Path, most: int = MOST_LABEL_BYTES) -> Any:
-    check_bytes(path, path.stat().st_size, most)
+def read_json(path: Path) -> Any:
+    check_bytes(path, path.stat().st_size, MOST_LABEL_BYTES)
     return parse_json(path, path.read_bytes())
 
 

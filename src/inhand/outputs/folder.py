@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 from inhand.core.errors import InputError
-from inhand.core.stored import RESULT_FILE
 from inhand.outputs.store import Analysis, load_uncorrected
 
 
@@ -30,6 +29,6 @@ def free_folder(out: Path, name: str, promised: set[str]) -> Path:
 
 def _result_in(folder: Path) -> Analysis | None:
     try:
-        return load_uncorrected(folder) if (folder / RESULT_FILE).exists() else None
+        return load_uncorrected(folder)
     except InputError:
         return None

@@ -1,7 +1,8 @@
 """The frame loop: frames in, and all that is kept of them out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from inhand.core.types import OBJECT_CHANNEL, Array, Frame, Hand, Locator, Observation, State
 from inhand.pipeline.ahead import map_ahead
@@ -75,10 +76,7 @@ class Observer:
         if self.on_maps:
             self.on_maps(frame, look.maps)
         if self.names:
-            for hands in hands_by_object(look.observation):
-                name = name_held(self.names, look, hands)
-                for hand in hands:
-                    look.observation.hands[hand].object = name
+            name_objects(look.observation, partial(name_held, self.names, look))
         return look.observation
 
 
@@ -87,15 +85,15 @@ def name_held(names: Names, look: Look, hands: list[Hand]) -> str:
     return names.name(names.namer.embed(*names.namer.both_views(look.frame, probability)))[0]
 
 
-def number_objects(observation: Observation, names: Iterator[str]) -> None:
-    """For a still, where no object can be told to be one seen before."""
-    for hands in hands_by_object(observation):
-        name = next(names)
+def name_objects(observation: Observation, name_of: Callable[[list[Hand]], str]) -> None:
+    """For a still. `name_of` is asked once for each object, with the hands that hold it."""
+    for hands in _by_object(observation):
+        name = name_of(hands)
         for hand in hands:
             observation.hands[hand].object = name
 
 
-def hands_by_object(observation: Observation) -> list[list[Hand]]:
+def _by_object(observation: Observation) -> list[list[Hand]]:
     hands = _holding(observation)
     return [hands] if len(hands) == 2 and held_together(observation) else [[hand] for hand in hands]
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from inhand.core.errors import InputError
@@ -44,6 +45,7 @@ class Recording:
     def name(self) -> str:
         return self.path.resolve().name if self.path.is_dir() else self.path.stem
 
+    @cached_property
     def absolute(self) -> "Recording":
         """For a process with another working folder. Links keep their own names."""
         path, pictures, chapters = (
@@ -54,7 +56,7 @@ class Recording:
 
     def stamps(self) -> list[tuple[Path, int, int]]:
         """Changes when any file does."""
-        found = ((file, file.stat()) for file in self.absolute().files)
+        found = ((file, file.stat()) for file in self.absolute.files)
         return [(file, status.st_size, status.st_mtime_ns) for file, status in found]
 
     def signature(self) -> str:
